@@ -1,0 +1,9 @@
+module github.com/kgo-assignor/assignor
+
+go 1.26.0
+
+require (
+	github.com/stretchr/testify v1.12.1
+	github.com/twmb/franz-go v1.22.4
+	github.com/twmb/franz-go/pkg/kmsg v1.15.3
+)
