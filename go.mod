@@ -7,3 +7,5 @@ require (
 	github.com/twmb/franz-go v1.22.4
 	github.com/twmb/franz-go/pkg/kmsg v1.15.3
 )
+
+require go.yaml.in/yaml/v3 v3.0.5 // indirect
