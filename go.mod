@@ -8,4 +8,8 @@ require (
 	github.com/twmb/franz-go/pkg/kmsg v1.15.3
 )
 
-require go.yaml.in/yaml/v3 v3.0.5 // indirect
+require (
+	github.com/klauspost/compress v1.20.5 // indirect
+	github.com/pierrec/lz4/v4 v4.1.34 // indirect
+	go.yaml.in/yaml/v3 v3.0.5 // indirect
+)
