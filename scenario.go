@@ -102,6 +102,26 @@ func (s Scenario) Leave(ids ...string) Scenario {
 	return s
 }
 
+func (s Scenario) topicNames() []string {
+	names := make([]string, len(s.Topics))
+	for i, t := range s.Topics {
+		names[i] = t.Name
+	}
+	return names
+}
+
+func (s Scenario) partitionCounts() map[string]int32 {
+	counts := make(map[string]int32, len(s.Topics))
+	for _, t := range s.Topics {
+		counts[t.Name] = t.Partitions
+	}
+	return counts
+}
+
+func (s Scenario) hasLoads() bool {
+	return slices.ContainsFunc(s.Topics, func(t ScenarioTopic) bool { return len(t.Loads) > 0 })
+}
+
 func (s Scenario) clone() Scenario {
 	s.Topics = slices.Clone(s.Topics)
 	for i := range s.Topics {
