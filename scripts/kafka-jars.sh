@@ -7,6 +7,10 @@ version=${KAFKA_VERSION:-4.4.0}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/assignor
 jars=$cache/kafka-$version
 
+if ! command -v java >/dev/null; then
+	echo "Kafka needs Java 17 or later, which was not found: install a JDK (Debian: apt-get install default-jdk-headless)" >&2
+	exit 1
+fi
 if [[ ! -d $jars ]]; then
 	if ! command -v mvn >/dev/null; then
 		echo "Maven fetches Kafka and was not found: install it (Debian: apt-get install maven)" >&2

@@ -7,10 +7,6 @@
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
-if ! command -v java >/dev/null; then
-	echo "Kafka needs Java 17 or later, which was not found: install a JDK (Debian: apt-get install default-jdk-headless)" >&2
-	exit 1
-fi
 ASSIGNOR_CLASSPATH="$("$root/scripts/kafka-jars.sh")/*"
 export ASSIGNOR_CLASSPATH
 
