@@ -20,7 +20,9 @@ if [[ ${1:-} != --inside ]]; then
 		echo "no Docker engine was found, and only root can run a private one: start Docker, or set DOCKER_HOST" >&2
 		exit 1
 	fi
-	"$scripts/kafka-jars.sh" >/dev/null # while there is a network
+	# The namespace has no way out, so fetch first.
+	"$scripts/kafka-jars.sh" >/dev/null
+	go -C "$scripts/../integration" mod download
 	exec unshare --net --mount "$0" --inside "$@"
 fi
 shift
