@@ -25,6 +25,7 @@ type cluster struct {
 	t      *testing.T
 	seeds  []string
 	real   bool // Apache Kafka, not kfake
+	pace   time.Duration
 	prefix string
 	client *kgo.Client
 	admin  *kadm.Client
@@ -36,17 +37,17 @@ type cluster struct {
 func newCluster(t *testing.T) *cluster {
 	t.Helper()
 	if realSeeds != nil {
-		return connect(t, realSeeds, true)
+		return connect(t, realSeeds, true, 100*time.Millisecond)
 	}
 	fake, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.GroupMinSessionTimeout(100*time.Millisecond))
 	require.NoError(t, err)
 	t.Cleanup(fake.Close)
-	return connect(t, fake.ListenAddrs(), false)
+	return connect(t, fake.ListenAddrs(), false, 25*time.Millisecond)
 }
 
-func connect(t *testing.T, seeds []string, isReal bool) *cluster {
+func connect(t *testing.T, seeds []string, isReal bool, pace time.Duration) *cluster {
 	t.Helper()
-	c := &cluster{t: t, seeds: seeds, real: isReal, prefix: strings.ToLower(rand.Text()[:8]) + "-", counts: map[string]int32{}}
+	c := &cluster{t: t, seeds: seeds, real: isReal, pace: pace, prefix: strings.ToLower(rand.Text()[:8]) + "-", counts: map[string]int32{}}
 	client, err := kgo.NewClient(append(c.clientOptions(), kgo.RecordPartitioner(kgo.ManualPartitioner()))...)
 	require.NoError(t, err)
 	t.Cleanup(client.Close)
@@ -55,12 +56,7 @@ func connect(t *testing.T, seeds []string, isReal bool) *cluster {
 }
 
 // tick is the pace of heartbeats and of everything else that repeats.
-func (c *cluster) tick() time.Duration {
-	if c.real {
-		return 100 * time.Millisecond
-	}
-	return 25 * time.Millisecond
-}
+func (c *cluster) tick() time.Duration { return c.pace }
 
 func (c *cluster) clientOptions() []kgo.Opt {
 	return []kgo.Opt{

@@ -3,9 +3,11 @@ package integration
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -19,8 +21,16 @@ type group struct {
 	name     string
 	topics   []string // what members subscribe to, and what must be assigned
 	ledger   *ledger
-	members  map[string]*member // the latest started under each name
 	stopFlow func()
+	// measuredOnly is for a peer's group, whose breaches are counted, not failed.
+	measuredOnly bool
+
+	membersMu sync.Mutex
+	members   map[string]*member // the latest started under each name
+
+	// unprovoked counts the times that a member lost its partitions though the
+	// test had not cut it off, as after an error from its balancer.
+	unprovoked atomic.Int32
 }
 
 func (c *cluster) newGroup(topics ...string) *group {
@@ -30,9 +40,20 @@ func (c *cluster) newGroup(topics ...string) *group {
 	}
 	c.t.Cleanup(func() {
 		breaches := g.ledger.tally().breaches
-		assert.Empty(c.t, breaches[:min(len(breaches), 20)], "%d breaches in %s", len(breaches), g.name)
+		for _, m := range g.members {
+			m.kill()
+		}
+		if !g.measuredOnly {
+			assert.Empty(c.t, breaches[:min(len(breaches), 20)], "%d breaches in %s", len(breaches), g.name)
+		}
 	})
 	return g
+}
+
+func (g *group) member(name string) *member {
+	g.membersMu.Lock()
+	defer g.membersMu.Unlock()
+	return g.members[name]
 }
 
 func (c *cluster) partitionsOf(topics []string) []partition {
@@ -48,8 +69,9 @@ func (c *cluster) partitionsOf(topics []string) []partition {
 }
 
 // flow writes a few records every tick, to random partitions, until drain.
-func (g *group) flow() {
-	const recordsPerTick = 4
+func (g *group) flow() { g.flowAt(4) }
+
+func (g *group) flowAt(recordsPerTick int) {
 	topics := slices.Clone(g.topics)
 	stop := make(chan struct{})
 	var writer sync.WaitGroup
@@ -109,10 +131,29 @@ func (g *group) describe(ctx context.Context) (kadm.DescribedGroup, error) {
 // named by client id.
 func (g *group) settle(size int) layout {
 	g.t.Helper()
+	return g.settleWhere(size, func(layout) error { return nil })
+}
+
+// settleOn also waits for the given number of partitions on each member. It
+// suits changes that the broker's list of members does not show.
+func (g *group) settleOn(size int, want map[string]int) layout {
+	g.t.Helper()
+	return g.settleWhere(size, func(owners layout) error {
+		if got := owners.counts(); !maps.Equal(got, want) {
+			return fmt.Errorf("members hold %v, not %v", got, want)
+		}
+		return nil
+	})
+}
+
+func (g *group) settleWhere(size int, accept func(layout) error) layout {
+	g.t.Helper()
 	var owners layout
 	g.await(fmt.Sprintf("%d members to settle", size), func(ctx context.Context) (err error) {
-		owners, err = g.settled(ctx, size)
-		return err
+		if owners, err = g.settled(ctx, size); err != nil {
+			return err
+		}
+		return accept(owners)
 	})
 	return owners
 }
@@ -127,7 +168,7 @@ func (g *group) settled(ctx context.Context, size int) (layout, error) {
 	}
 	owners := layout{}
 	for _, m := range described.Members {
-		if ours := g.members[m.ClientID]; ours != nil && ours.running() && !ours.synced(m.MemberID) {
+		if ours := g.member(m.ClientID); ours != nil && ours.running() && !ours.synced(m.MemberID) {
 			return nil, fmt.Errorf("%s has not received its assignment", m.ClientID)
 		}
 		assigned, ok := m.Assigned.AsConsumer()
@@ -150,7 +191,7 @@ func (g *group) settled(ctx context.Context, size int) (layout, error) {
 		if !assigned {
 			return nil, fmt.Errorf("%v has no owner", p)
 		}
-		if ours := g.members[owner]; ours != nil && live[p] != owner {
+		if ours := g.member(owner); ours != nil && live[p] != owner {
 			return nil, fmt.Errorf("%v is assigned to %s, but held by %q", p, owner, live[p])
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 )
 
 type partition struct {
@@ -54,24 +55,29 @@ func (l layout) movesTo(next layout) int {
 // order with no gap.
 type ledger struct {
 	mu       sync.Mutex
-	owners   layout                // live owners only
-	previous layout                // the latest owner, live or not
-	cursor   map[partition]int64   // what the live owner reads next, once it has begun
-	readers  map[partition][]*life // by offset: who read it last
+	owners   layout                  // live owners only
+	previous layout                  // the latest owner, live or not
+	cursor   map[partition]int64     // what the live owner reads next, once it has begun
+	readers  map[partition][]*life   // by offset: who read it last
+	freed    map[partition]time.Time // since when it has had no live owner
+	vacant   time.Duration           // time without a live owner, summed over partitions
 	moves    int
 	repeats  int // records read again
 	breaches []string
 }
 
-// A life is the time in which a member counts as live: from its start, or from
-// learning that it lost its partitions, until it is cut off from the group.
+// A life is the time in which a member counts as live: from its start, or its
+// return under a new member id, until it is cut off from the group.
 type life struct {
 	name string
 	cut  bool // guarded by the ledger's lock
 }
 
 func newLedger() *ledger {
-	return &ledger{owners: layout{}, previous: layout{}, cursor: map[partition]int64{}, readers: map[partition][]*life{}}
+	return &ledger{
+		owners: layout{}, previous: layout{}, cursor: map[partition]int64{},
+		readers: map[partition][]*life{}, freed: map[partition]time.Time{},
+	}
 }
 
 func (l *ledger) breach(format string, args ...any) {
@@ -93,6 +99,10 @@ func (l *ledger) acquire(who *life, partitions []partition) {
 		}
 		l.owners[p], l.previous[p] = who.name, who.name
 		delete(l.cursor, p)
+		if since, freed := l.freed[p]; freed {
+			l.vacant += time.Since(since)
+			delete(l.freed, p)
+		}
 	}
 }
 
@@ -101,9 +111,14 @@ func (l *ledger) release(who *life, partitions []partition) {
 	defer l.mu.Unlock()
 	for _, p := range partitions {
 		if !who.cut && l.owners[p] == who.name {
-			delete(l.owners, p)
+			l.free(p)
 		}
 	}
+}
+
+func (l *ledger) free(p partition) {
+	delete(l.owners, p)
+	l.freed[p] = time.Now()
 }
 
 // cutOff ends a life: the member may still believe that it owns partitions,
@@ -111,10 +126,21 @@ func (l *ledger) release(who *life, partitions []partition) {
 func (l *ledger) cutOff(who *life) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !who.cut {
-		who.cut = true
-		maps.DeleteFunc(l.owners, func(_ partition, owner string) bool { return owner == who.name })
+	if who.cut {
+		return
 	}
+	who.cut = true
+	for p, owner := range l.owners {
+		if owner == who.name {
+			l.free(p)
+		}
+	}
+}
+
+func (l *ledger) isCut(who *life) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return who.cut
 }
 
 func (l *ledger) read(who *life, p partition, offset int64) {
@@ -153,6 +179,7 @@ func (l *ledger) read(who *life, p partition, offset int64) {
 type tally struct {
 	owners   layout
 	read     map[partition]int64 // how far
+	vacant   time.Duration
 	moves    int
 	repeats  int
 	breaches []string
@@ -165,5 +192,5 @@ func (l *ledger) tally() tally {
 	for p, readers := range l.readers {
 		read[p] = int64(len(readers))
 	}
-	return tally{maps.Clone(l.owners), read, l.moves, l.repeats, slices.Clone(l.breaches)}
+	return tally{maps.Clone(l.owners), read, l.vacant, l.moves, l.repeats, slices.Clone(l.breaches)}
 }

@@ -31,6 +31,12 @@ func (l *link) set(flag *bool, value bool) {
 	l.changed.Broadcast()
 }
 
+func (l *link) isPaused() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.paused
+}
+
 // pass blocks while the link is paused, and fails once it is severed.
 func (l *link) pass() error {
 	l.mu.Lock()

@@ -2,6 +2,8 @@ package integration
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,11 +20,12 @@ type member struct {
 	client *kgo.Client
 	link   *link
 
+	lifeMu     sync.Mutex // orders the end of a life and the start of the next
 	life       atomic.Pointer[life]
 	assignedAs atomic.Pointer[string] // the member id of the latest assignment
-	losses     atomic.Int32           // calls of OnPartitionsLost
+	stalled    atomic.Pointer[chan struct{}]
 	stopped    atomic.Bool
-	busy       sync.Mutex // a test holds it to stall the poll loop in mid-batch
+	held       []partition // for the callbacks, which never overlap
 
 	stopPolling func()
 	abort       context.CancelFunc
@@ -32,6 +35,9 @@ type member struct {
 // override the defaults; kgo.Balancers among them replaces balancer.
 func (g *group) join(name string, balancer kgo.GroupBalancer, opts ...kgo.Opt) *member {
 	g.t.Helper()
+	if earlier := g.member(name); earlier != nil {
+		require.False(g.t, earlier.running(), "%s has joined already", name)
+	}
 	ctx, abort := context.WithCancel(context.Background())
 	m := &member{name: name, group: g, link: newLink(), abort: abort}
 	m.life.Store(&life{name: name})
@@ -60,8 +66,9 @@ func (g *group) join(name string, balancer kgo.GroupBalancer, opts ...kgo.Opt) *
 	var poller sync.WaitGroup
 	poller.Go(func() { m.poll(polling) })
 	m.stopPolling = func() { cancel(); poller.Wait() }
+	g.membersMu.Lock()
+	defer g.membersMu.Unlock()
 	g.members[name] = m
-	g.t.Cleanup(m.kill)
 	return m
 }
 
@@ -69,44 +76,92 @@ func (m *member) poll(ctx context.Context) {
 	for ctx.Err() == nil {
 		fetches := m.client.PollFetches(ctx)
 		who := m.life.Load()
-		m.busy.Lock()
+		if resume := m.stalled.Swap(nil); resume != nil {
+			select {
+			case <-*resume:
+			case <-ctx.Done():
+			}
+		}
 		fetches.EachRecord(func(r *kgo.Record) {
 			m.group.ledger.read(who, partition{r.Topic, r.Partition}, r.Offset)
 			m.client.MarkCommitRecords(r)
 		})
-		m.busy.Unlock()
 		m.client.AllowRebalance()
 	}
 }
 
 func (m *member) assigned(_ context.Context, client *kgo.Client, partitions map[string][]int32) {
-	m.group.ledger.acquire(m.life.Load(), flatten(partitions))
+	gained := flatten(partitions)
+	m.held = append(m.held, gained...)
 	id, _ := client.GroupMetadata()
+	// The broker gives a new id to a member that it had dropped. Whatever such
+	// a member still holds must be free of other owners too.
+	m.lifeMu.Lock()
+	defer m.lifeMu.Unlock()
+	if !m.synced(id) && m.running() && !m.link.isPaused() && m.group.ledger.isCut(m.life.Load()) {
+		m.life.Store(&life{name: m.name})
+		gained = m.held
+	}
+	m.group.ledger.acquire(m.life.Load(), gained)
 	m.assignedAs.Store(&id)
 }
 
 func (m *member) revoked(ctx context.Context, client *kgo.Client, partitions map[string][]int32) {
 	// If this fails for a live member, the ledger sees the records read twice.
 	_ = client.CommitMarkedOffsets(ctx)
+	m.held = slices.DeleteFunc(m.held, func(p partition) bool { return slices.Contains(partitions[p.topic], p.number) })
 	m.group.ledger.release(m.life.Load(), flatten(partitions))
 }
 
 func (m *member) lost(context.Context, *kgo.Client, map[string][]int32) {
+	if !m.group.ledger.isCut(m.life.Load()) && m.running() {
+		m.group.unprovoked.Add(1)
+	}
+	m.held = nil
 	m.assignedAs.Store(nil)
 	m.cutOff()
-	if m.running() {
-		m.life.Store(&life{name: m.name})
-	}
-	m.losses.Add(1)
 }
 
-func (m *member) cutOff() { m.group.ledger.cutOff(m.life.Load()) }
+// stall blocks the member in the middle of a batch, where it goes on
+// heartbeating but cannot rejoin. Records must be flowing.
+func (m *member) stall() (resume func()) {
+	m.group.t.Helper()
+	gate := make(chan struct{})
+	m.stalled.Store(&gate)
+	m.group.await(m.name+" to take a batch", func(context.Context) error {
+		if m.stalled.Load() != nil {
+			return errors.New("it is still polling")
+		}
+		return nil
+	})
+	m.cutOff()
+	return func() { close(gate) }
+}
+
+// pause silences the member, as a long stop of its process does, until resume.
+// The caller must let its session expire.
+func (m *member) pause() (resume func()) {
+	m.link.pause()
+	m.cutOff()
+	return m.link.resume
+}
+
+func (m *member) cutOff() {
+	m.lifeMu.Lock()
+	defer m.lifeMu.Unlock()
+	m.group.ledger.cutOff(m.life.Load())
+}
 
 func (m *member) running() bool { return !m.stopped.Load() }
 
 func (m *member) synced(memberID string) bool {
 	id := m.assignedAs.Load()
 	return id != nil && *id == memberID
+}
+
+func (m *member) id() string {
+	id, _ := m.client.GroupMetadata()
+	return id
 }
 
 func (m *member) generation() int32 {
