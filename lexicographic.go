@@ -1,0 +1,89 @@
+package assignor
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// compareText orders strings as Java does, by UTF-16 code unit.
+func compareText(a, b string) int {
+	for i := range min(len(a), len(b)) {
+		if a[i] != b[i] {
+			return cmp.Compare(utf16Rank(a[i]), utf16Rank(b[i]))
+		}
+	}
+	return cmp.Compare(len(a), len(b))
+}
+
+// utf16Rank puts the lead bytes of U+E000 to U+FFFF last, since Java writes the
+// characters above those as surrogates, which sort before them.
+func utf16Rank(b byte) int {
+	if b == 0xEE || b == 0xEF {
+		return int(b) + 0x100
+	}
+	return int(b)
+}
+
+// compareJoins is the default member order, Java's: static members first, by
+// instance id, then the rest by member id.
+func compareJoins(a, b *kmsg.JoinGroupResponseMember) int {
+	if order := compareInstances(a.InstanceID, b.InstanceID, compareText); order != 0 {
+		return order
+	}
+	if order := compareText(a.MemberID, b.MemberID); order != 0 {
+		return order
+	}
+	// Only a repeated id gets here. Arrival must not decide which copy counts.
+	return bytes.Compare(a.ProtocolMetadata, b.ProtocolMetadata)
+}
+
+func compareInstances(a, b *string, compare func(a, b string) int) int {
+	switch {
+	case a != nil && b != nil:
+		return compare(*a, *b)
+	case a != nil:
+		return -1
+	case b != nil:
+		return 1
+	}
+	return 0
+}
+
+// NaturalOrder is an order for [WithMemberOrder] that reads runs of digits as
+// numbers, so that pod-2 comes before pod-10. As in the default order, static
+// members come first, by instance id, and then the rest by member id.
+func NaturalOrder(a, b Member) int {
+	x, y := a.state(), b.state()
+	return cmp.Or(compareInstances(x.instanceID, y.instanceID, compareNatural), compareNatural(x.id, y.id))
+}
+
+func compareNatural(a, b string) int {
+	for a != "" && b != "" {
+		x, y := leadingToken(a), leadingToken(b)
+		a, b = a[len(x):], b[len(y):]
+		if isDigit(x[0]) && isDigit(y[0]) {
+			x, y = strings.TrimLeft(x, "0"), strings.TrimLeft(y, "0")
+			if len(x) != len(y) {
+				return cmp.Compare(len(x), len(y))
+			}
+		}
+		if order := compareText(x, y); order != 0 {
+			return order
+		}
+	}
+	return cmp.Compare(len(a), len(b))
+}
+
+// leadingToken returns a whole run of digits, or else one byte.
+func leadingToken(s string) string {
+	end := 1
+	for isDigit(s[0]) && end < len(s) && isDigit(s[end]) {
+		end++
+	}
+	return s[:end]
+}
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }

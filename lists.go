@@ -1,0 +1,99 @@
+package assignor
+
+// A rebalance makes at most 100 allocations at any size. The types here are how:
+// many small slices share one large one.
+
+// A slab hands out zeroed slices. The short ones share an allocation.
+type slab struct{ free []int32 }
+
+const slabSize = 512
+
+func (s *slab) take(n int) []int32 {
+	if n > len(s.free) {
+		if n > slabSize/2 {
+			return make([]int32, n)
+		}
+		s.free = make([]int32, slabSize)
+	}
+	taken := s.free[:n:n]
+	s.free = s.free[n:]
+	return taken
+}
+
+func (s *slab) takeFilled(n int, value int32) []int32 {
+	taken := s.take(n)
+	fill(taken, value)
+	return taken
+}
+
+func fill(s []int32, value int32) {
+	const seed = 16
+	for i := range s[:min(seed, len(s))] {
+		s[i] = value
+	}
+	for done := seed; done < len(s); done *= 2 {
+		copy(s[done:], s[:done])
+	}
+}
+
+// withRoom returns s with capacity for n more. It grows in far fewer steps than
+// append does.
+func withRoom[T any](s []T, n int) []T {
+	if n <= cap(s)-len(s) {
+		return s
+	}
+	return append(make([]T, 0, max(4*cap(s), len(s)+n, 64)), s...)
+}
+
+// lists is a numbered series of lists, stored end to end.
+type lists struct {
+	start []int32 // list i spans start[i] up to start[i+1]
+	items []int32
+}
+
+// newLists makes room for count lists of size items in all.
+func newLists(s *slab, count, size int) lists {
+	return lists{start: s.take(count + 1)[:1], items: s.take(size)[:0]}
+}
+
+func (l *lists) count() int32 { return int32(max(len(l.start)-1, 0)) }
+
+func (l *lists) at(i int32) []int32 {
+	end := l.start[i+1]
+	return l.items[l.start[i]:end:end]
+}
+
+// pending returns the items appended since the last list was closed.
+func (l *lists) pending() []int32 { return l.items[l.start[len(l.start)-1]:] }
+
+func (l *lists) keepPending(n int) { l.items = l.items[:int(l.start[len(l.start)-1])+n] }
+
+// close makes the pending items a list, and returns its number.
+func (l *lists) close() int32 {
+	l.start = append(withRoom(l.start, 1), int32(len(l.items)))
+	return l.count() - 1
+}
+
+// A listFiller builds lists whose items arrive in any order, in two passes:
+// expect every item, call ready, then add every item.
+type listFiller struct{ lists }
+
+func newListFiller(s *slab, count int) listFiller {
+	return listFiller{lists{start: s.take(count + 2)}}
+}
+
+func (f *listFiller) expect(list, items int32) { f.start[list+2] += items }
+
+func (f *listFiller) ready(s *slab) {
+	for i := 2; i < len(f.start); i++ {
+		f.start[i] += f.start[i-1]
+	}
+	last := len(f.start) - 1
+	f.items, f.start = s.take(int(f.start[last])), f.start[:last]
+}
+
+// add uses the next list's start as its cursor, which ends up in the right place.
+func (f *listFiller) add(list, item int32) {
+	f.items[f.start[list+1]] = item
+	f.start[list+1]++
+}

@@ -1,0 +1,200 @@
+package assignor
+
+import (
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// syncAssignments are the leader's answer, one for every member.
+type syncAssignments []kmsg.SyncGroupRequestGroupAssignment
+
+func (s syncAssignments) IntoSyncAssignment() []kmsg.SyncGroupRequestGroupAssignment { return s }
+
+// A syncCursor follows one member's assignment, first to size it, then to write it.
+type syncCursor struct {
+	at      int64 // while sizing, the bytes of its entries
+	topic   int32 // the last that it got a partition of
+	topics  int32 // while sizing, how many it has
+	countAt int32 // where that last topic's partition count is
+}
+
+// writeAssignments encodes a plan into one buffer. It visits partitions in
+// order, so that every member's topics and partitions come out sorted. The
+// unreadable members get an empty assignment, since Java fails on none.
+func writeAssignments(format wireFormat, p *Plan, unreadable []string, generation int32) (syncAssignments, error) {
+	g := p.group
+	cursors := make([]syncCursor, len(g.members)+len(unreadable))
+	sizeEntries(p, cursors)
+	var total int64
+	for i := range cursors {
+		total += assignmentSize(format, cursors[i].at)
+	}
+	if total > maxSyncBytes {
+		return nil, overLimit("bytes of assignments", maxSyncBytes)
+	}
+
+	buffer, syncs := make([]byte, total), make(syncAssignments, len(cursors))
+	var start int64
+	for i := range cursors {
+		c := &cursors[i]
+		end := start + assignmentSize(format, c.at)
+		if i < len(g.members) {
+			syncs[i].MemberID = g.members[i].id
+		} else {
+			syncs[i].MemberID = unreadable[i-len(g.members)]
+		}
+		syncs[i].MemberAssignment = buffer[start:end:end]
+		putInt32(syncs[i].MemberAssignment, versionSize, c.topics)
+		c.at, c.topic = start+versionSize+4, none
+		start = end
+	}
+	writeEntries(p, cursors, buffer)
+	for i := range syncs {
+		writeUserData(format, syncs[i].MemberAssignment, generation)
+	}
+	return syncs, nil
+}
+
+func assignmentSize(format wireFormat, entries int64) int64 {
+	array := 4 + entries
+	if format == formatSticky {
+		return versionSize + array + 4 + array + 4
+	}
+	return versionSize + array + 4
+}
+
+func sizeEntries(p *Plan, cursors []syncCursor) {
+	for i := range cursors {
+		cursors[i].topic = none
+	}
+	for t, name := range p.group.topicNames {
+		header, owners := int64(6+len(name)), p.ownersOf(int32(t))
+		for i := 0; i < len(owners); {
+			m, end := owners[i], runEnd(owners, i)
+			if m >= 0 {
+				c := &cursors[m]
+				c.at += 4 * int64(end-i)
+				if c.topic != int32(t) {
+					c.topic = int32(t)
+					c.topics++
+					c.at += header
+				}
+			}
+			i = end
+		}
+	}
+}
+
+// runEnd returns where the run of equal owners that starts at i ends.
+func runEnd(owners []int32, i int) int {
+	m := owners[i]
+	for i++; i < len(owners) && owners[i] == m; {
+		i++
+	}
+	return i
+}
+
+func writeEntries(p *Plan, cursors []syncCursor, buffer []byte) {
+	for t, name := range p.group.topicNames {
+		owners := p.ownersOf(int32(t))
+		for i := 0; i < len(owners); {
+			m := owners[i]
+			if m < 0 {
+				i++
+				continue
+			}
+			c := &cursors[m]
+			at := int(c.at)
+			if c.topic != int32(t) {
+				buffer[at], buffer[at+1] = byte(len(name)>>8), byte(len(name))
+				at += 2 + copy(buffer[at+2:], name)
+				c.topic, c.countAt = int32(t), int32(at)
+				at += 4
+			}
+			for ; i < len(owners) && owners[i] == m; i++ {
+				putInt32(buffer, at, int32(i))
+				at += 4
+			}
+			putInt32(buffer, int(c.countAt), (int32(at)-c.countAt)/4-1)
+			c.at = int64(at)
+		}
+	}
+}
+
+// writeUserData ends an assignment. Under "sticky" it repeats the partitions:
+// sarama remembers nothing, and sends these bytes back as its claims.
+func writeUserData(format wireFormat, assignment []byte, generation int32) {
+	last := len(assignment) - 4
+	if format != formatSticky {
+		putInt32(assignment, last, nullLength)
+		return
+	}
+	array := assignment[versionSize:][:(last-versionSize-4)/2]
+	putInt32(assignment, versionSize+len(array), int32(len(array)+4))
+	copy(assignment[last-len(array):], array)
+	putInt32(assignment, last, generation)
+}
+
+// readAssignment returns the partitions sorted, each once and none negative,
+// and the same as claims that share no memory with the map's slices.
+func readAssignment(b []byte) (map[string][]int32, claimList, error) {
+	if len(b) == 0 {
+		return map[string][]int32{}, claimList{}, nil // the leader left this member out
+	}
+	r := fieldReader{rest: b}
+	r.version()
+	array, _ := r.partitionLists("topic list")
+	if r.nullableBytes("user data"); r.err != nil {
+		return nil, claimList{}, r.failure()
+	}
+
+	count, entries := entriesOf(array)
+	text := string(array) // every name is cut from this one copy
+	assigned := make(map[string][]int32, count)
+	numbers := make([]int32, 0, countPartitions(entries))
+	canonical, previous := count > 0, ""
+	for len(entries) > 0 {
+		name, rest := cutName(entries)
+		topic := text[len(text)-len(entries)+2:][:len(name)]
+		var encoded []byte
+		encoded, entries = cutPartitions(rest)
+		canonical = canonical && previous < topic && len(encoded) > 0
+		start, last := len(numbers), int32(noPartition)
+		for ; len(encoded) > 0; encoded = encoded[4:] {
+			partition := int32At(encoded, 0)
+			canonical = canonical && last < partition
+			numbers, last = append(numbers, partition), partition
+		}
+		if partitions := slices.Clip(numbers[start:]); canonical {
+			assigned[topic], previous = partitions, topic
+		} else {
+			assigned[topic] = append(assigned[topic], partitions...)
+		}
+	}
+	if !canonical {
+		tidyAssignment(assigned)
+		text = string(claimList{byTopic: assigned}.appendTo(nil))
+	}
+	return assigned, claimList{encoded: text}, nil
+}
+
+func countPartitions(entries []byte) (count int) {
+	for len(entries) > 0 {
+		var partitions []byte
+		_, entries = cutName(entries)
+		partitions, entries = cutPartitions(entries)
+		count += len(partitions) / 4
+	}
+	return count
+}
+
+func tidyAssignment(assigned map[string][]int32) {
+	for topic, partitions := range assigned {
+		slices.Sort(partitions)
+		negatives, _ := slices.BinarySearch(partitions, 0)
+		if assigned[topic] = slices.Compact(partitions[negatives:]); negatives == len(partitions) {
+			delete(assigned, topic)
+		}
+	}
+}

@@ -1,0 +1,46 @@
+package assignor
+
+// Range returns the eager balancer of protocol "range", which gives the plans of
+// Java's RangeAssignor. It cuts each topic into consecutive runs, one for each
+// subscriber, and the first members get the longer ones.
+//
+// Topics with equal subscribers and partition counts are cut alike, which joins
+// rely on. The first members collect the extra partition of every topic, and it
+// is not sticky: [WithCopartitioning] serves joins without these costs.
+func Range(opts ...CommonOption) *Balancer {
+	return newBalancer(protocolRange, formatPlain, StrategyFunc(AssignRange), opts)
+}
+
+// AssignRange deals the plan's open partitions as [Range] does, as if they were
+// all that there is. It follows [WithRacks].
+func AssignRange(g *Group, p *Plan) error { return p.fillWith(g, dealRanges) }
+
+func dealRanges(g *Group, p *Plan) {
+	for t := range int32(len(g.topicNames)) {
+		owners, open := p.ownersOf(t), g.sizeOf(t)
+		if !p.isBlank {
+			open = countOpen(owners)
+		}
+		dealTopicRanges(owners, open, p.candidates(t))
+	}
+}
+
+func dealTopicRanges(owners []int32, open int32, candidates []int32) {
+	if len(candidates) == 0 {
+		return
+	}
+	base, extra := open/int32(len(candidates)), open%int32(len(candidates))
+	i := 0
+	for place, m := range candidates[:min(len(candidates), int(open))] {
+		room := base
+		if int32(place) < extra {
+			room++
+		}
+		for ; room > 0; i++ {
+			if owners[i] == noMember {
+				owners[i] = m
+				room--
+			}
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package assignor
+
+import "slices"
+
+// A stickyTask is a group as the sticky aims see it. Restrictions, co-partitioned
+// sets and draining members are all folded in here, so a solver only has to give
+// each open partition of each lane to one of that lane's candidates.
+type stickyTask struct {
+	*Group
+	plan *Plan
+
+	// A lane is what the aims count as one topic: a lone topic, or the longest
+	// topic of a set, which stands in for the others.
+	lanes []int32 // topics, ascending
+
+	// A pool is the lanes that have the same candidates.
+	poolOf     []int32 // by topic; set for lanes only
+	candidates lists   // by pool: members, ascending; may be empty
+
+	// By partition of a lane, for all of its parts together:
+	claimants []int32 // as Group.claimantOf; a claimant that is no candidate keeps nothing
+	rackSetOf []int32 // a list in rackSets; nil if locality is no aim
+
+	rackSets  *lists
+	rackOf    []int32 // by member: a rack, or none
+	rackCount int32   // the racks with a member are numbered below this
+}
+
+func newStickyTask(g *Group, p *Plan) *stickyTask {
+	task := &stickyTask{Group: g, plan: p, claimants: g.claimantOf}
+	if racks := g.racksToFollow(); racks != nil {
+		task.rackSetOf, task.rackSets, task.rackOf, task.rackCount = racks.setOf, &racks.sets.lists, racks.rackOf, racks.memberRacks
+	}
+	setOf := task.joinSets()
+	task.lanes = g.scratch.take(len(g.topicNames))[:0]
+	for t := range int32(len(g.topicNames)) {
+		if setOf == nil || setOf[t] == none || p.joinedSets.at(setOf[t])[0] == t {
+			task.lanes = append(task.lanes, t)
+		}
+	}
+	if setOf == nil && p.restrictionOf == nil && !slices.ContainsFunc(g.members, func(m member) bool { return m.draining }) {
+		task.poolOf, task.candidates = g.audienceOf, g.audiences
+	} else {
+		task.formPools(setOf)
+	}
+	return task
+}
+
+func (task *stickyTask) formPools(setOf []int32) {
+	p := task.plan
+	pools := newListSet(task.scratch, int(task.audiences.count()), len(task.audiences.items))
+	poolOfAudience := task.scratch.takeFilled(int(task.audiences.count()), none)
+	task.poolOf = task.scratch.take(len(task.topicNames))
+	members := task.scratch.take(len(task.members))
+	for i, t := range task.lanes {
+		parts := task.lanes[i : i+1]
+		if setOf != nil && setOf[t] != none {
+			parts = p.joinedSets.at(setOf[t])
+		}
+		audience := task.audienceOf[t]
+		isPlain := !slices.ContainsFunc(parts, func(part int32) bool {
+			return p.isRestricted(part) || task.audienceOf[part] != audience
+		})
+		if isPlain && poolOfAudience[audience] != none {
+			task.poolOf[t] = poolOfAudience[audience]
+			continue
+		}
+		members = append(members[:0], p.candidates(t)...)
+		for _, part := range parts[1:] {
+			members = keepCommon(members, p.candidates(part))
+		}
+		task.poolOf[t] = pools.intern(task.withoutDraining(members))
+		if isPlain {
+			poolOfAudience[audience] = task.poolOf[t]
+		}
+	}
+	task.candidates = pools.lists
+}
+
+// withoutDraining meets the highest aim outright: a draining member is a
+// candidate only where all are draining.
+func (task *stickyTask) withoutDraining(members []int32) []int32 {
+	if !slices.ContainsFunc(members, func(m int32) bool { return !task.members[m].draining }) {
+		return members
+	}
+	return slices.DeleteFunc(members, func(m int32) bool { return task.members[m].draining })
+}
+
+// keepCommon cuts a down to the items that are in b too. Both ascend.
+func keepCommon(a, b []int32) []int32 {
+	common := a[:0]
+	for _, item := range a {
+		for len(b) > 0 && b[0] < item {
+			b = b[1:]
+		}
+		if len(b) > 0 && b[0] == item {
+			common = append(common, item)
+		}
+	}
+	return common
+}
+
+// isLocal reports whether a partition in this rack set costs m no locality.
+func (task *stickyTask) isLocal(rackSet, m int32) bool {
+	return task.rackOf[m] == none || isAmongSorted(task.rackSets.at(rackSet), task.rackOf[m])
+}
