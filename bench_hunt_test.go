@@ -1,0 +1,103 @@
+package assignor_test
+
+import (
+	"flag"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"testing"
+)
+
+var (
+	huntFrom  = flag.Uint64("hunt.from", 0, "the first seed of BenchmarkHunt")
+	huntSeeds = flag.Uint64("hunt.seeds", 10, "how many groups BenchmarkHunt draws")
+)
+
+// The hunt covers groups for which a rebalance is meant to take under a second.
+const (
+	huntPartitions    = 100_000
+	huntSubscriptions = 2_800_000 // at 20 bytes each, which with the claims stays below 64 MB
+)
+
+// BenchmarkHunt looks for our own cliffs in groups drawn at random, each named
+// by its seed. Look for the highest ns/op and ns/B, and keep those groups in
+// worstWorkloads.
+func BenchmarkHunt(b *testing.B) {
+	var drawn []workload
+	for n := range *huntSeeds {
+		drawn = append(drawn, huntWorkload(*huntFrom+n))
+	}
+	benchWorkloads(b, drawn, []benchProtocol{benchCooperative, benchRange, benchRoundRobin}, benchOurs)
+}
+
+// BenchmarkWorst runs the slowest groups that the hunt has found.
+func BenchmarkWorst(b *testing.B) {
+	benchWorkloads(b, worstWorkloads, []benchProtocol{benchCooperative}, benchOurs)
+}
+
+var worstWorkloads = []workload{}
+
+func huntWorkload(seed uint64) workload {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	w := workload{name: strconv.FormatUint(seed, 10)}
+	for {
+		w.members, w.topics = huntScale(rng, 2, 30_000), huntScale(rng, 1, 50_000)
+		w.partitions = huntPartitions / w.topics
+		w.sizes = huntChoice(rng, sizesEqual, sizesRandom, sizesSkewed)
+		w.reads = huntChoice(rng, readsAll, readsHalves, readsRandom, readsNested, readsWindow, readsPopular, readsTeams, readsTree)
+		w.width = huntScale(rng, 2, max(w.topics, 2))
+		w.join, w.leave = 0, 0
+		if rng.IntN(2) == 0 {
+			w.join = huntScale(rng, 1, w.members)
+		}
+		if rng.IntN(2) == 0 {
+			w.leave = huntScale(rng, 1, w.members-1)
+		}
+		if (w.members + w.join) <= huntSubscriptions/w.meanReads() {
+			break
+		}
+	}
+	w.start = huntChoice(rng, startSettled, startFresh, startUnaware, startGrown, startRange, startScattered, startPiled, startWhole)
+	if rng.IntN(3) > 0 {
+		w.drawOptions(rng)
+	}
+	return w
+}
+
+func (w *workload) drawOptions(rng *rand.Rand) {
+	if rng.IntN(2) == 0 {
+		w.zones, w.replicas = huntChoice(rng, 2, 3, 3, 5, 12, 100), 1+rng.IntN(3)
+	}
+	w.evenTopics = rng.IntN(3) == 0
+	if rng.IntN(3) == 0 {
+		w.maxWeight = huntScale(rng, 2, 10_000)
+	}
+	if rng.IntN(4) == 0 {
+		w.drainOneIn = huntScale(rng, 2, 50)
+	}
+	if rng.IntN(5) == 0 {
+		w.setSize = huntScale(rng, 2, 20)
+	}
+	w.load = rng.IntN(5) == 0
+}
+
+// meanReads is at least the mean number of topics that a member reads.
+func (w workload) meanReads() int {
+	switch w.reads {
+	case readsRandom, readsWindow, readsPopular:
+		return w.width
+	case readsNested, readsTeams:
+		return w.topics/2 + 1
+	case readsTree:
+		return int(math.Log2(float64(w.topics))) + 1
+	case readsAll, readsHalves:
+	}
+	return w.topics
+}
+
+// huntScale draws from low to high, each order of magnitude as often as the next.
+func huntScale(rng *rand.Rand, low, high int) int {
+	return int(float64(low) * math.Pow(float64(high+1)/float64(low), rng.Float64()))
+}
+
+func huntChoice[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }

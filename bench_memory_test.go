@@ -1,0 +1,63 @@
+package assignor_test
+
+import (
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// memoryWorkloads are large in each direction in turn, so that an allocation
+// made for each member, topic, subscription or partition would show.
+var memoryWorkloads = []workload{
+	{name: "small", members: 12, topics: 5, partitions: 24, join: 1},
+	{name: "members", members: 3000, topics: 3, partitions: 700, leave: 10},
+	{name: "topics", members: 5, topics: 3000, partitions: 3, leave: 1},
+	{name: "partitions", members: 20, topics: 2, partitions: 50_000, join: 20},
+	{name: "random", members: 300, topics: 200, partitions: 30, reads: readsRandom, width: 10, leave: 3},
+	{name: "nested", members: 200, topics: 50, partitions: 100, reads: readsNested, start: startFresh},
+	{name: "racks", members: 300, topics: 20, partitions: 400, zones: 3, replicas: 2, start: startUnaware},
+	{name: "weights", members: 300, topics: 20, partitions: 400, maxWeight: 4, drainOneIn: 20, evenTopics: true, join: 1},
+	{name: "sets", members: 40, topics: 400, partitions: 20, setSize: 2, leave: 1},
+	{name: "load", members: 300, topics: 20, partitions: 400, load: true, start: startUnaware},
+}
+
+func TestRebalanceMakesAtMost100Allocations(t *testing.T) {
+	for _, w := range memoryWorkloads {
+		t.Run(w.name, func(t *testing.T) {
+			g := w.build(t)
+			for _, protocol := range benchProtocols {
+				in, balancer := g.input(protocol), g.ours(protocol)
+				allocations := testing.AllocsPerRun(1, func() {
+					_, err := in.lead(balancer)
+					require.NoError(t, err)
+				})
+				assert.LessOrEqual(t, allocations-in.forcedAllocations(), 100.0, protocol)
+			}
+		})
+	}
+}
+
+func TestBalancerHoldsNothingLargeBetweenRebalances(t *testing.T) {
+	// One byte a partition, or the ids of the members, would be over the limit.
+	const limit = 32 << 10
+	g := workload{members: 2000, topics: 4, partitions: 12_000, join: 1, zones: 3, replicas: 1, load: true}.build(t)
+	for _, protocol := range benchProtocols {
+		balancer := g.ours(protocol)
+		before := benchLiveHeap()
+		_, err := g.input(protocol).lead(balancer)
+		require.NoError(t, err)
+		assert.Less(t, benchLiveHeap()-before, int64(limit), protocol)
+		runtime.KeepAlive(balancer)
+	}
+	runtime.KeepAlive(g)
+}
+
+func benchLiveHeap() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC() // the second empties the standard library's pools
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
