@@ -7,6 +7,10 @@ package assignor
 // Topics with equal subscribers and partition counts are cut alike, which joins
 // rely on. The first members collect the extra partition of every topic, and it
 // is not sticky: [WithCopartitioning] serves joins without these costs.
+//
+// Java follows racks as soon as a member has one, and Range only [WithRacks].
+// Members then prefer partitions with a replica in their rack to consecutive
+// ones. Each topic is still shared evenly, and topics are still cut alike.
 func Range(opts ...CommonOption) *Balancer {
 	return newBalancer(protocolRange, formatPlain, StrategyFunc(AssignRange), opts)
 }
@@ -16,6 +20,10 @@ func Range(opts ...CommonOption) *Balancer {
 func AssignRange(g *Group, p *Plan) error { return p.fillWith(g, dealRanges) }
 
 func dealRanges(g *Group, p *Plan) {
+	if racks := g.racksToFollow(); racks != nil {
+		dealRangesByRack(g, p, racks)
+		return
+	}
 	for t := range int32(len(g.topicNames)) {
 		owners, open := p.ownersOf(t), g.sizeOf(t)
 		if !p.isBlank {
