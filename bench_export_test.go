@@ -105,6 +105,9 @@ func (w workload) describe() {
 		readsTeams:   fmt.Sprintf("one of %d random halves", w.width),
 		readsTree:    "a path in a tree",
 	}[w.reads]
+	if w.unsorted {
+		reads += ", unsorted"
+	}
 	start := map[workloadStart]string{
 		startSettled:   "settled",
 		startFresh:     "fresh",
@@ -119,6 +122,7 @@ func (w workload) describe() {
 	event, options := benchPhrases{start}, benchPhrases{}
 	event.add(w.join > 0, fmt.Sprintf("%d in", w.join))
 	event.add(w.leave > 0, fmt.Sprintf("%d out", w.leave))
+	event.add(w.rivalOneIn > 0, fmt.Sprintf("1 in %d with rival claims", w.rivalOneIn))
 	options.add(w.zones > 0, fmt.Sprintf("%d of %d racks", min(w.replicas, w.zones), w.zones))
 	options.add(w.evenTopics, "even topics")
 	options.add(w.maxWeight > 0, fmt.Sprintf("weights to %d", w.maxWeight))

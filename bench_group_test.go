@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -35,6 +36,7 @@ func (w workload) build(tb testing.TB) benchGroup {
 	g.Generation, g.Members = 1, everyone[:w.members]
 	if w.start != startFresh {
 		g.testGroup = g.after(g.startingPlan(tb, rng))
+		g.addRivalClaims(rng)
 	}
 
 	// Leavers come from the middle, where overlapping subscriptions need them most.
@@ -126,6 +128,9 @@ func (w workload) drawMembers(rng *rand.Rand, topics []testTopic) []testMember {
 		m.Topics = make([]string, len(reads))
 		for n, t := range reads {
 			m.Topics[n] = topics[t].Name
+		}
+		if w.unsorted {
+			rng.Shuffle(len(m.Topics), reflect.Swapper(m.Topics))
 		}
 		if w.zones > 0 {
 			m.Rack = zones[i%w.zones]
@@ -241,6 +246,17 @@ func (g benchGroup) unbalancedPlan(rng *rand.Rand) testPlan {
 		}
 	}
 	return plan
+}
+
+// addRivalClaims makes half of the rivals' claims tie, and the other half stale.
+func (g benchGroup) addRivalClaims(rng *rand.Rand) {
+	for i := 0; g.rivalOneIn > 0 && i+1 < len(g.Members); i += g.rivalOneIn {
+		rival := &g.Members[i]
+		rival.Generation -= rng.Int32N(2)
+		for topic, partitions := range g.Members[i+1].Claims {
+			rival.Claims[topic] = slices.Concat(rival.Claims[topic], partitions)
+		}
+	}
 }
 
 func (g benchGroup) withoutOptions() benchGroup {

@@ -16,7 +16,7 @@ var (
 // The hunt covers groups for which a rebalance is meant to take under a second.
 const (
 	huntPartitions    = 100_000
-	huntSubscriptions = 2_800_000 // at 20 bytes each, which with the claims stays below 64 MB
+	huntSubscriptions = 2_500_000 // at 20 bytes each, which with the claims stays below 64 MB
 )
 
 // BenchmarkHunt looks for our own cliffs in groups drawn at random, each named
@@ -60,6 +60,10 @@ func huntWorkload(seed uint64) workload {
 	w.start = huntChoice(rng, startSettled, startFresh, startUnaware, startGrown, startRange, startScattered, startPiled, startWhole)
 	if rng.IntN(3) > 0 {
 		w.drawOptions(rng)
+	}
+	w.unsorted = rng.IntN(5) == 0
+	if rng.IntN(5) == 0 && w.start != startFresh {
+		w.rivalOneIn = huntScale(rng, 2, 50)
 	}
 	return w
 }

@@ -15,6 +15,8 @@ type workload struct {
 
 	start       workloadStart
 	join, leave int
+	unsorted    bool // each member lists its topics in an order of its own
+	rivalOneIn  int  // one member in so many also claims what its neighbour holds
 
 	zones, replicas int  // turns WithRacks on
 	evenTopics      bool // turns WithEvenTopics on

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestPageShowsTheStoredResults(t *testing.T) {
+	const root = "../../.."
+	page, chart, err := render(root)
+	require.NoError(t, err)
+	for path, want := range map[string]string{pagePath: page, chartPath: chart} {
+		got, err := os.ReadFile(filepath.Join(root, path))
+		require.NoError(t, err)
+		assert.True(t, want == string(got), "%s is out of date: run make bench PARTS=page", path)
+	}
+}
+
+func TestFillSections(t *testing.T) {
+	page, err := fillSections("a\n<!-- measured: x -->\nold\n<!-- end -->\nb", map[string]string{"x": "new\n"})
+	require.NoError(t, err)
+	assert.Equal(t, "a\n<!-- measured: x -->\nnew\n\n<!-- end -->\nb", page)
+
+	for _, broken := range []string{"", "<!-- measured: x -->", "<!-- measured: x -->prose<!-- measured: y --><!-- end -->"} {
+		_, err = fillSections(broken, map[string]string{"x": ""})
+		assert.ErrorContains(t, err, "needs the markers", broken)
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	all, err := readResults(fstest.MapFS{"made-up.txt": {Data: []byte(`
+BenchmarkLeader/a/cooperative-sticky/ours-2 1 10 ns/op 101 own-allocs/op
+BenchmarkLeader/a/cooperative-sticky/ours-2 1 100 ns/op 101 own-allocs/op
+BenchmarkLeader/a/cooperative-sticky/ours-2 1 9000 ns/op 101 own-allocs/op
+BenchmarkLeader/a/cooperative-sticky/franz-go-2 1 799 ns/op
+BenchmarkLeader/b/cooperative-sticky/ours-2 1 1 ns/op 7 own-allocs/op
+BenchmarkLeader/b/cooperative-sticky/franz-go-2 1 5000 ns/op
+BenchmarkLeader/nested-fresh/cooperative-sticky/ours 1 1 ns/op 7 own-allocs/op
+BenchmarkLeader/nested-fresh/cooperative-sticky/franz-go 1 100 ns/op
+BenchmarkPeers/a/cooperative-sticky/sarama 1 3000000000 ns/op 1 over-time
+BenchmarkPeers/b/cooperative-sticky/java 1 50 ns/op 1 over-memory
+BenchmarkGrowth/g/cooperative-sticky/ours-2 1 10 ns/op 10 B/op 1 in-B 1 out-B 7 own-allocs/op
+BenchmarkGrowth/g.members/cooperative-sticky/ours-2 1 160 ns/op 100 B/op 10 in-B 10 out-B 7 own-allocs/op
+BenchmarkGrowth/g.topics/cooperative-sticky/ours-2 1 190 ns/op 190 B/op 20 in-B 20 out-B 7 own-allocs/op
+`)}})
+	require.NoError(t, err)
+
+	targets := all.targets()
+	for _, row := range []string{
+		"| CooperativeSticky | 20x in the mean | 39x | holds |", // of 7.99, a median, and 200, the cap
+		"| CooperativeSticky | 8x on each | 7.9x (a); 1 of 2 miss | **missed** |",
+		"| CooperativeSticky on the cliffs | 100x on each | 100x (nested-fresh) | holds |",
+		"| Range | 5x on each | - | not measured |",
+		"| Allocations | at most 100 | 101 (a); 1 of 6 miss | **missed** |",
+		"| Time for ten times the group | at most 15x | 16.0x (g.members); 1 of 1 miss | **missed** |",
+		"| Memory for ten times the group | at most 15x | 10.0x (g.members) | holds |",
+	} {
+		assert.Contains(t, targets, row)
+	}
+	comparison := all.comparison(cooperative)
+	assert.Contains(t, comparison, "| 7.9x | - | over 3,000 |")
+	assert.Contains(t, comparison, "| 5,000x | out of memory | - |")
+}
+
+func TestSelectParts(t *testing.T) {
+	parts, err := selectParts([]string{"member", "page", "peers", "member"})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"member", "peers"}, parts)
+
+	parts, err = selectParts([]string{"ours"})
+	require.NoError(t, err)
+	assert.Len(t, parts, len(benchmarksOf))
+
+	_, err = selectParts([]string{"leeder"})
+	assert.ErrorContains(t, err, `no part is named "leeder"`)
+}

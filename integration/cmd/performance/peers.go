@@ -1,0 +1,182 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const peersPart = "peers"
+
+// The standard protocols, and the sides that results are named for.
+const (
+	cooperative = "cooperative-sticky"
+	sticky      = "sticky"
+	rangeName   = "range"
+	roundRobin  = "roundrobin"
+
+	ours       = "ours"
+	floor      = "floor"
+	franz      = "franz-go"
+	java       = "java"
+	saramaName = "sarama"
+	kafkaGo    = "kafka-go"
+)
+
+var protocols = []string{cooperative, sticky, rangeName, roundRobin}
+
+//go:embed Worker.java
+var javaWorker []byte
+
+// A peer is another client, measured in a process of its own so that it can be stopped.
+type peer struct {
+	name      string
+	version   string
+	protocols []string
+	command   []string
+	warmUp    time.Duration // on each of warmUpWorkloads, in every new process
+}
+
+// warmUpWorkloads take a JVM through the code for equal and for unequal subscriptions.
+var warmUpWorkloads = []string{"small", "medium", "warm-up"}
+
+func (c config) measurePeers(ctx context.Context) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "assignor-workloads")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+
+	peers, err := c.peers(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := output(c.goTest(ctx, "-count", "1", "-run", "^TestExportWorkloads$", "-bench.export", dir)); err != nil {
+		return nil, err
+	}
+	index, err := os.ReadFile(filepath.Join(dir, "index"))
+	if err != nil {
+		return nil, err
+	}
+
+	results := new(bytes.Buffer)
+	out := io.MultiWriter(results, os.Stdout)
+	fmt.Fprintf(out, "time-cap: %s\nmemory-cap: %d MiB\nsamples: up to %d of at least %s\n", c.timeCap, c.memoryCap, c.count, c.benchtime)
+	for _, p := range peers {
+		fmt.Fprintf(out, "%s: %s\n", p.name, p.version)
+	}
+	for _, p := range peers {
+		for _, protocol := range p.protocols {
+			if err := c.measurePeer(ctx, out, p, protocol, dir, strings.Fields(string(index))); err != nil {
+				return nil, fmt.Errorf("%s under %s: %w", p.name, protocol, err)
+			}
+		}
+	}
+	return results.Bytes(), nil
+}
+
+func (c config) peers(ctx context.Context, dir string) ([]peer, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	goWorker := func(name string) []string {
+		return []string{self, "-memory-cap", strconv.Itoa(c.memoryCap), "-worker", name}
+	}
+	saramaVersion, saramaErr := c.versionOf(ctx, "integration", "github.com/IBM/sarama")
+	kafkaGoVersion, kafkaGoErr := c.versionOf(ctx, "integration", "github.com/segmentio/kafka-go")
+	javaPeer, javaErr := c.javaPeer(ctx, dir)
+	return []peer{
+		javaPeer,
+		{name: saramaName, version: saramaVersion, protocols: protocols, command: goWorker(saramaName)},
+		{name: kafkaGo, version: kafkaGoVersion, protocols: []string{rangeName, roundRobin}, command: goWorker(kafkaGo)},
+	}, errors.Join(saramaErr, kafkaGoErr, javaErr)
+}
+
+// javaPeer compiles the Java worker into dir.
+func (c config) javaPeer(ctx context.Context, dir string) (peer, error) {
+	if _, err := exec.LookPath("javac"); err != nil {
+		return peer{}, errors.New("the Java assignors need a JDK, 17 or later: install one (Debian: apt-get install default-jdk-headless)")
+	}
+	jars, err := output(exec.CommandContext(ctx, filepath.Join(c.root, "scripts", "kafka-jars.sh")))
+	if err != nil {
+		return peer{}, err
+	}
+	classpath := filepath.Join(jars, "*") + string(os.PathListSeparator) + dir
+	source := filepath.Join(dir, "Worker.java")
+	if err := os.WriteFile(source, javaWorker, 0o600); err != nil {
+		return peer{}, err
+	}
+	if _, err := output(exec.CommandContext(ctx, "javac", "-proc:none", "-cp", classpath, source)); err != nil {
+		return peer{}, err
+	}
+	// A fixed heap and the throughput collector show Java at its best.
+	command := []string{
+		"java", fmt.Sprintf("-Xms%dm", c.memoryCap), fmt.Sprintf("-Xmx%dm", c.memoryCap), "-XX:+UseParallelGC",
+		"-Dorg.slf4j.simpleLogger.defaultLogLevel=off", "-cp", classpath, "Worker",
+	}
+	version, err := output(exec.CommandContext(ctx, command[0], append(command[1:], "version")...))
+	return peer{name: java, version: version, protocols: protocols, command: command, warmUp: 500 * time.Millisecond}, err
+}
+
+// measurePeer prints a peer's results for one protocol. A worker that hits a
+// cap is replaced, and its result is the time it had used by then.
+func (c config) measurePeer(ctx context.Context, out io.Writer, p peer, protocol, dir string, workloads []string) error {
+	var w *worker
+	defer func() { w.stop() }()
+	for _, workload := range workloads {
+		if w == nil {
+			var err error
+			if w, err = startWorker(ctx, p.command); err != nil {
+				return err
+			}
+			if err := w.warmUp(dir, protocol, p.warmUp); err != nil {
+				return err
+			}
+		}
+		if err := w.load(dir, workload, protocol); err != nil {
+			return fmt.Errorf("load %s: %w", workload, err)
+		}
+		name := fmt.Sprintf("BenchmarkPeers/%s/%s/%s", workload, protocol, p.name)
+		samples, err := c.sample(w)
+		var over *capError
+		switch {
+		case errors.As(err, &over) && len(samples) == 0:
+			fmt.Fprintf(out, "%s 1 %d ns/op 1 %s\n", name, over.after.Nanoseconds(), over.unit)
+		case err != nil && over == nil:
+			return fmt.Errorf("run %s: %w", workload, err)
+		}
+		for _, s := range samples {
+			fmt.Fprintf(out, "%s %d %d ns/op\n", name, s.calls, s.took.Nanoseconds()/int64(s.calls))
+		}
+		if over != nil {
+			w.stop()
+			w = nil
+		}
+	}
+	return nil
+}
+
+// sample takes as many samples as ours get, after one that warms the peer to
+// this workload. A slow peer gets fewer: once it has used half the time cap,
+// its last sample stands.
+func (c config) sample(w *worker) ([]sample, error) {
+	var samples []sample
+	for start := time.Now(); len(samples) <= c.count && time.Since(start) < c.timeCap/2; {
+		s, err := w.run(c.benchtime, c.timeCap)
+		if err != nil {
+			return samples, err
+		}
+		samples = append(samples, s)
+	}
+	return samples[min(1, len(samples)-1):], nil
+}
