@@ -16,7 +16,7 @@ type Report struct {
 	// Rounds is how many rebalances a preview took to settle; 1 in a live report.
 	Rounds int `json:"rounds"`
 
-	Members    []MemberReport `json:"members"`    // in member order
+	Members    []MemberReport `json:"members"`    // in member order, then the unreadable ones
 	Topics     []TopicReport  `json:"topics"`     // in name order
 	Partitions int            `json:"partitions"` // of all topics
 
@@ -34,8 +34,8 @@ type Report struct {
 	HeldBack []Move `json:"held_back"`
 
 	// Imbalance is the gap in partitions between the fullest member and the
-	// emptiest, each measured from its share by weight. It leaves out draining
-	// members and those with nothing to read.
+	// emptiest, each measured from its share by weight, rounded down. It leaves
+	// out draining members and those with nothing to read.
 	Imbalance int      `json:"imbalance"`
 	Idle      []string `json:"idle"` // the members that the plan gives nothing
 

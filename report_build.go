@@ -1,10 +1,166 @@
 package assignor
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
+// report describes an outcome, as far as it got.
 func (r *rebalance) report(o outcome, took time.Duration) Report {
-	return Report{
-		Group: r.info.Group, Generation: r.info.Generation, Protocol: r.balancer.protocol,
-		Took: took, Rounds: 1, Problems: o.problems, Err: o.err,
+	report := Report{
+		Group: r.info.Group, Generation: r.info.Generation, Protocol: r.balancer.protocol, Took: took, Rounds: 1,
+		Topics: []TopicReport{}, HeldBack: []Move{}, Idle: []string{},
+		Problems: append([]Problem{}, o.problems...), Err: o.err,
+	}
+	g := o.group
+	if g == nil {
+		report.listMembers(r.roster.members, r.roster.unreadable)
+		return report
+	}
+	report.listMembers(g.members, r.roster.unreadable)
+	report.listTopics(g)
+	if p := o.plan; p != nil {
+		report.listPartitions(p)
+		if r.balancer.format != formatPlain {
+			report.listMoves(p)
+		}
+		report.measureImbalance(p)
+		report.measureLocality(p)
+		report.measureLoad(p)
+	}
+	return report
+}
+
+// plannedOwner returns the member that an entry of ownerOf is meant for, now or
+// after a handover, or noMember.
+func plannedOwner(entry int32) int32 {
+	if entry < skippedPart {
+		return heldFor(entry)
+	}
+	return max(entry, noMember)
+}
+
+// idOf returns "" for noMember and for a tie.
+func (g *Group) idOf(m int32) string {
+	if m < 0 {
+		return ""
+	}
+	return g.members[m].id
+}
+
+// listMembers gives each readable member the index that it has in the group.
+func (r *Report) listMembers(members []member, unreadable []string) {
+	r.Members = make([]MemberReport, 0, len(members)+len(unreadable))
+	for _, m := range members {
+		entry := MemberReport{ID: m.id, Rack: string(m.rack), Weight: int(m.weight), Draining: m.draining, Assigned: Assignment{}}
+		if m.instanceID != nil {
+			entry.InstanceID = *m.instanceID
+		}
+		r.Members = append(r.Members, entry)
+	}
+	for _, id := range unreadable {
+		r.Members = append(r.Members, MemberReport{ID: id, Weight: 1, Assigned: Assignment{}})
 	}
 }
+
+func (r *Report) listTopics(g *Group) {
+	r.Topics, r.Partitions = make([]TopicReport, len(g.topicNames)), g.partitionCount()
+	for t, name := range g.topicNames {
+		r.Topics[t] = TopicReport{Name: name, Partitions: g.sizeOf(int32(t))}
+	}
+}
+
+func (r *Report) listPartitions(p *Plan) {
+	g := p.group
+	for t, name := range g.topicNames {
+		for i, entry := range p.ownersOf(int32(t)) {
+			switch m := plannedOwner(entry); m {
+			case noMember:
+				r.Topics[t].Skipped++
+			case entry:
+				r.Members[m].Assigned[name] = append(r.Members[m].Assigned[name], int32(i))
+				r.Members[m].Count++
+			default:
+				holder := g.claimant(g.firstPart[t] + int32(i))
+				r.HeldBack = append(r.HeldBack, Move{Topic: name, Partition: int32(i), From: g.idOf(holder), To: g.idOf(m)})
+				r.Members[m].Awaiting++
+			}
+		}
+	}
+	for _, m := range r.Members {
+		if m.Count+m.Awaiting == 0 {
+			r.Idle = append(r.Idle, m.ID)
+		}
+	}
+}
+
+// listMoves compares the plan with the group's claims.
+func (r *Report) listMoves(p *Plan) {
+	g := p.group
+	r.MovesKnown, r.Moves, r.Placed = true, []Move{}, 0
+	for t, name := range g.topicNames {
+		for i, entry := range p.ownersOf(int32(t)) {
+			switch from, to := g.claimant(g.firstPart[t]+int32(i)), plannedOwner(entry); {
+			case from == to:
+			case from >= 0 && g.subscribes(from, int32(t)):
+				r.Moves = append(r.Moves, Move{Topic: name, Partition: int32(i), From: g.idOf(from), To: g.idOf(to)})
+			case to != noMember:
+				r.Placed++
+			}
+		}
+	}
+}
+
+func (r *Report) measureLocality(p *Plan) {
+	g := p.group
+	if !g.anyMemberHasRack() {
+		return
+	}
+	racks := g.rackMap()
+	if len(racks.sets.items) == 0 {
+		return
+	}
+	r.Locality = new(LocalityReport)
+	for i, entry := range p.ownerOf {
+		switch m, replicas := plannedOwner(entry), racks.replicaRacks(int32(i)); {
+		case m == noMember:
+		case racks.rackOf[m] == none || len(replicas) == 0:
+			r.Locality.Unknown++
+		case isAmongSorted(replicas, racks.rackOf[m]):
+			r.Locality.Local++
+			r.Members[m].Local++
+		default:
+			r.Locality.Remote++
+		}
+	}
+}
+
+func (r *Report) measureLoad(p *Plan) {
+	g := p.group
+	if g.loads == nil {
+		return
+	}
+	var heaviest float64
+	for i, entry := range p.ownerOf {
+		if m := plannedOwner(entry); m != noMember {
+			r.Members[m].Load = addLoads(r.Members[m].Load, g.loads[i])
+			heaviest = max(heaviest, g.loads[i])
+		}
+	}
+	r.Load = new(LoadReport)
+	var total, totalWeight, largestWeight float64
+	for _, index := range g.readers() {
+		// A draining member takes a share only if it has had to.
+		if m := r.Members[index]; !m.Draining || m.Count+m.Awaiting > 0 {
+			weight := float64(m.Weight)
+			total, totalWeight, largestWeight = addLoads(total, m.Load), totalWeight+weight, max(largestWeight, weight)
+			r.Load.Peak = max(r.Load.Peak, m.Load/weight)
+		}
+	}
+	if totalWeight > 0 {
+		r.Load.Bound = max(total/totalWeight, heaviest/largestWeight)
+	}
+}
+
+// addLoads stops short of infinity, which JSON cannot write.
+func addLoads(a, b float64) float64 { return min(a+b, math.MaxFloat64) }

@@ -122,6 +122,14 @@ func (s Scenario) hasLoads() bool {
 	return slices.ContainsFunc(s.Topics, func(t ScenarioTopic) bool { return len(t.Loads) > 0 })
 }
 
+func (s Scenario) loads() map[string][]float64 {
+	loads := make(map[string][]float64, len(s.Topics))
+	for _, t := range s.Topics {
+		loads[t.Name] = t.Loads
+	}
+	return loads
+}
+
 func (s Scenario) clone() Scenario {
 	s.Topics = slices.Clone(s.Topics)
 	for i := range s.Topics {
