@@ -33,10 +33,12 @@ ifneq ($(filter examples,$(MODULES)),)
 	go -C examples test -v -tags kafka -run Kafka $(LIVE) ./...
 endif
 
-# Without an engine that answers, the script runs a private one.
+# The user's engine, if Docker's settings name a socket that exists.
+ENGINE = $(or $(DOCKER_HOST),$(wildcard /var/run/docker.sock $(patsubst unix://%,%,$(shell \
+	docker context inspect --format '{{.Endpoints.docker.Host}}' 2>/dev/null))))
+
 test-containers:
-	$(if $(DOCKER_HOST)$(shell docker version >/dev/null 2>&1 && echo up),,scripts/with-private-docker.sh) \
-		go -C integration test -v -tags containers $(LIVE) .
+	$(if $(ENGINE),,scripts/with-private-docker.sh) go -C integration test -v -tags containers $(LIVE) .
 
 fuzz:
 	targets=$$(go test -list '^Fuzz' . | grep '^Fuzz') && for target in $$targets; do \
