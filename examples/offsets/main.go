@@ -25,7 +25,7 @@ import (
 func main() {
 	brokers := sandbox.BrokersFlag()
 	strategy := sandbox.StrategyFlag(sandbox.CooperativeSticky, sandbox.Strategies()...)
-	path := flag.String("db", "", "keep the database in this `file` instead of a temporary one")
+	path := flag.String("db", "", "keep the database in this new `file` instead of a temporary one")
 	sandbox.Main(func(ctx context.Context) (err error) {
 		if *path == "" {
 			var dir string
@@ -34,6 +34,10 @@ func main() {
 			}
 			defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 			*path = filepath.Join(dir, "results.db")
+		}
+		// Each run has a new topic, to which an earlier run's offsets do not apply.
+		if _, err := os.Stat(*path); err == nil {
+			return fmt.Errorf("-db: %s exists already", *path)
 		}
 		db, err := openStore(ctx, *path)
 		if err != nil {
