@@ -151,13 +151,13 @@ func (r *roster) readTopics(classes [][]byte, scratch *slab) error {
 		for _, entries := entriesOf(array); len(entries) > 0; {
 			var name []byte
 			name, entries = cutName(entries)
+			if len(r.topics.names) == maxTopics && r.topics.find(name, topic+1) == none {
+				return overLimit("topics", maxTopics)
+			}
 			topic = r.topics.intern(name, topic+1)
 			r.classTopics.items = append(r.classTopics.items, topic)
 		}
 		r.classTopics.close()
-		if len(r.topics.names) > maxTopics {
-			return overLimit("topics", maxTopics)
-		}
 	}
 	r.topicNames = asStrings(r.topics.names)
 	return nil

@@ -1,0 +1,166 @@
+package assignor_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/kgo-assignor/assignor"
+)
+
+// oddJoin writes what m means in a way that no tidy client would: shuffled,
+// repeated, with unknown topics, and with claims on partitions that cannot exist.
+func oddJoin(k *groupMaker, p wireProtocol, m testMember) []byte {
+	meta := kmsg.ConsumerMemberMetadata{Version: 3, Generation: m.Generation}
+	meta.Topics = shuffledCopy(k.Rand, slices.Concat(m.Topics, k.subset(m.Topics, 0.5), []string{"", "unknown", "zero", "negative"}))
+	sticky := kmsg.StickyMemberMetadata{Generation: m.Generation}
+	entries := slices.Concat(wireOwned(m.Claims), wireOwned(holdings{"": {0}, "unknown": {0}, "zero": {0}, "negative": {0}, "t00": nil}))
+	for _, entry := range shuffledCopy(k.Rand, slices.Concat(entries, entries[:k.IntN(len(entries))])) {
+		entry.Partitions = shuffledCopy(k.Rand, slices.Concat(entry.Partitions, entry.Partitions, []int32{-1, math.MinInt32, 1000, math.MaxInt32}))
+		meta.OwnedPartitions = append(meta.OwnedPartitions, entry)
+		sticky.CurrentAssignment = append(sticky.CurrentAssignment, kmsg.StickyMemberMetadataCurrentAssignment{Topic: entry.Topic, Partitions: entry.Partitions})
+	}
+	if p.name == "sticky" {
+		meta.UserData = sticky.AppendTo(nil)
+	}
+	return meta.AppendTo(nil)
+}
+
+func TestOddInputGivesTheCleanResult(t *testing.T) {
+	for _, p := range wireProtocols {
+		for seed := range uint64(100) {
+			k := newGroupMaker(seed, groupSize{Members: 6, Topics: 4, Partitions: 8}, 0)
+			clean := k.event(k.group())
+			odd := clean.shuffled(k.Rand)
+			odd.Topics = append(odd.Topics, testTopic{Name: "zero"}, testTopic{Name: "negative", Partitions: pickOne(k.Rand, []int32{-1, math.MinInt32})})
+			for i, m := range odd.Members {
+				odd.Members[i].Join = oddJoin(k, p, m)
+			}
+			want, err := runRound(p.ours(), clean)
+			require.NoError(t, err)
+			got, _, err := wireCheckLeader(p, testRules{}, odd)
+			require.NoError(t, err, "%s, seed %d", p.name, seed)
+			require.Equal(t, want, got.plan, "%s, seed %d", p.name, seed)
+			require.Empty(t, got.problems)
+			require.Empty(t, got.log)
+		}
+	}
+}
+
+func TestOddRepeatedMemberCountsOnce(t *testing.T) {
+	for _, p := range wireProtocols {
+		g := damageGroup(p, nil).without("faulty")
+		want, err := runRound(p.ours(), g)
+		require.NoError(t, err)
+		for _, again := range []testMember{g.Members[0], {ID: "early", Join: []byte{}}} {
+			o, err := wireLead(p, testRules{}, g.with(again, again))
+			require.NoError(t, err)
+			assert.Equal(t, want, o.plan, p.name)
+			assert.True(t, o.names(assignor.ProblemRepeatedMember, "early"), o.problems)
+		}
+
+		// Of copies that differ, the same one counts in any order.
+		other := testMember{ID: "early", Topics: []string{"b"}, Generation: -1}
+		first, err := wireLead(p, testRules{}, g.with(other))
+		require.NoError(t, err)
+		last, err := wireLead(p, testRules{}, testGroup{Generation: g.Generation, Topics: g.Topics}.with(other).with(g.Members...))
+		require.NoError(t, err)
+		assert.Equal(t, first.plan, last.plan, p.name)
+	}
+}
+
+func TestOddEmptyGroups(t *testing.T) {
+	for _, p := range wireProtocols {
+		b := p.ours()
+		syncs, err := leadRound(b, nil, nil, kgo.BalanceInfo{})
+		require.NoError(t, err)
+		assert.Empty(t, syncs)
+
+		// A caller that knows nothing of SetBalanceInfo, and has no counts.
+		leader, topics, err := b.MemberBalancer(testGroup{Members: []testMember{wireVeteran, {ID: "reads nothing"}}}.joins(b))
+		require.NoError(t, err)
+		assert.Equal(t, map[string]struct{}{"a": {}, "b": {}}, topics)
+		plan, err := decodePlan(leader.Balance(nil).IntoSyncAssignment())
+		require.NoError(t, err)
+		assert.Equal(t, testPlan{"veteran": {}, "reads nothing": {}}, plan)
+	}
+}
+
+func TestOddGenerations(t *testing.T) {
+	const newest, lowest = math.MaxInt32, math.MinInt32
+	for _, c := range []struct {
+		round, first, second int32
+		keeper               string
+	}{
+		{newest, newest - 1, newest - 2, "first"},
+		{newest, lowest, newest - 1, "second"},
+		{newest, newest, 0, "second"},
+		{8, newest, -1, "second"},
+		{8, 8, 7, "second"},
+		{8, lowest, 0, "second"},
+		{8, lowest, -1, ""},
+		{8, newest, 8, ""},
+		{1, 0, -1, "first"},
+		{-1, newest, 7, "first"}, // the round is unknown, so no claim can be from before a reset
+		{lowest, 3, newest, "second"},
+	} {
+		for _, p := range wireProtocols[2:] {
+			var keeper string
+			b := p.custom(assignor.StrategyFunc(func(g *assignor.Group, plan *assignor.Plan) error {
+				owner, _ := g.Topics()[0].Owner(0)
+				keeper = owner.ID()
+				return assignor.AssignSticky(g, plan)
+			}))
+			plan, err := runRound(b, wireEncoded(p, testGroup{Generation: c.round, Topics: []testTopic{{Name: "a", Partitions: 1}}, Members: []testMember{
+				{ID: "first", Topics: []string{"a"}, Claims: holdings{"a": {0}}, Generation: c.first},
+				{ID: "second", Topics: []string{"a"}, Claims: holdings{"a": {0}}, Generation: c.second},
+			}}))
+			require.NoError(t, err)
+			assert.Equal(t, c.keeper, keeper, "%s: %+v", p.name, c)
+			for id, held := range plan {
+				if c.keeper != "" || p.cooperative {
+					assert.Equal(t, id == c.keeper, len(held) > 0, "%s: %+v", p.name, c)
+				}
+			}
+		}
+	}
+}
+
+func TestOddClaimOnATopicNoLongerReadIsHeldBackButNoMove(t *testing.T) {
+	g := testGroup{Topics: []testTopic{{Name: "a", Partitions: 1}, {Name: "b", Partitions: 1}}, Members: []testMember{
+		{ID: "old", Topics: []string{"a"}, Generation: 7, Claims: holdings{"a": {0}, "b": {0}}},
+		{ID: "new", Topics: []string{"b"}, Generation: 7},
+	}}
+	var report assignor.Report
+	b := assignor.CooperativeSticky(assignor.WithObserver(func(r assignor.Report) { report = r }))
+	plan, err := runRound(b, g)
+	require.NoError(t, err)
+	assert.Equal(t, "new none; old a[0]", plan.String())
+	assert.Empty(t, report.Moves)
+	assert.Equal(t, []assignor.Move{{Topic: "b", From: "old", To: "new"}}, report.HeldBack)
+
+	plan, err = runRound(b, g.after(plan))
+	require.NoError(t, err)
+	assert.Equal(t, "new b[0]; old a[0]", plan.String())
+
+	plan, err = runRound(assignor.Sticky(), g)
+	require.NoError(t, err)
+	assert.Equal(t, "new b[0]; old a[0]", plan.String(), "an eager member has let go already")
+}
+
+func TestOddAssignmentIsTidied(t *testing.T) {
+	assignment := kmsg.ConsumerMemberAssignment{Topics: []kmsg.ConsumerMemberAssignmentTopic{
+		{Topic: "b", Partitions: []int32{3, -1, 1, 3}}, {Topic: "a", Partitions: []int32{0}},
+		{Topic: "b", Partitions: []int32{2, 1}}, {Topic: "empty"}, {Topic: "negative", Partitions: []int32{math.MinInt32}},
+	}}
+	for _, p := range wireProtocols {
+		held, err := p.ours().ParseSyncAssignment(assignment.AppendTo(nil))
+		require.NoError(t, err)
+		assert.Equal(t, holdings{"a": {0}, "b": {1, 2, 3}}, held)
+	}
+}
