@@ -50,6 +50,7 @@ type ruleBook struct {
 	topicIndex  map[string]int
 	readers     [][]int // by topic, ascending
 	claimant    [][]int // by topic and partition: the sole newest claimant, nobody or tiedClaim
+	newest      [][]int // by topic and partition: one of the newest claimants, or nobody
 	lanes       []lane
 	pins        map[slot]int // a member, or skipped
 }
@@ -83,16 +84,17 @@ func (r *ruleBook) table() [][]int {
 	return table
 }
 
-func (r *ruleBook) resolveClaims() {
-	round := r.round()
-	age := func(m int) int64 {
-		if generation := r.Members[m].Generation; generation < round {
-			return int64(generation)
-		}
-		return math.MinInt64 // from before a reset of the group
+// recency is higher for a member whose claims are newer.
+func (r *ruleBook) recency(m int) int64 {
+	if generation := r.Members[m].Generation; generation < r.Generation {
+		return int64(generation)
 	}
-	r.claimant = r.table()
-	newest := r.table()
+	return math.MinInt64 // from before a reset of the group
+}
+
+func (r *ruleBook) resolveClaims() {
+	r.Generation = r.round()
+	r.claimant, r.newest = r.table(), r.table()
 	for m, member := range r.Members {
 		for name, partitions := range member.Claims {
 			t, ok := r.topicIndex[name]
@@ -100,10 +102,10 @@ func (r *ruleBook) resolveClaims() {
 				if !ok || p < 0 || p >= r.Topics[t].Partitions {
 					continue
 				}
-				switch rival := newest[t][p]; {
-				case rival == nobody || age(m) > age(rival):
-					newest[t][p], r.claimant[t][p] = m, m
-				case rival != m && age(m) == age(rival):
+				switch rival := r.newest[t][p]; {
+				case rival == nobody || r.recency(m) > r.recency(rival):
+					r.newest[t][p], r.claimant[t][p] = m, m
+				case rival != m && r.recency(m) == r.recency(rival):
 					r.claimant[t][p] = tiedClaim
 				}
 			}
@@ -203,23 +205,37 @@ func isAmong(ascending []int, m int) bool {
 	return found
 }
 
-// keeper returns the member that owns s and could keep it, or nobody. A slot
-// has an owner if all of its claimed parts have the same one.
+// keeper returns the member that owns s and could keep it, or nobody. Claims on
+// the parts of a slot are rival claims on the whole.
 func (r *ruleBook) keeper(s slot) int {
-	owner := nobody
+	owner, newest := nobody, nobody
 	for _, t := range r.parts(s) {
-		switch claimant := r.claimant[t][s.partition]; {
-		case claimant == nobody:
-		case claimant == tiedClaim, owner != nobody && owner != claimant:
-			return nobody
-		default:
-			owner = claimant
+		switch claimant, m := r.claimant[t][s.partition], r.newest[t][s.partition]; {
+		case m == nobody:
+		case newest == nobody || r.recency(m) > r.recency(newest):
+			owner, newest = claimant, m
+		case r.recency(m) == r.recency(newest) && claimant != owner:
+			owner = tiedClaim
 		}
 	}
-	if owner == nobody || !r.allows(s, owner) {
+	if owner < 0 || !r.allows(s, owner) {
 		return nobody
 	}
 	return owner
+}
+
+// keeperMustLetGo reports whether some slot has a keeper, but a part that another
+// member holds. A cooperative round takes such a slot from both.
+func (r *ruleBook) keeperMustLetGo() bool {
+	for s := range r.slots {
+		keeper := r.keeper(s)
+		if keeper != nobody && slices.ContainsFunc(r.parts(s), func(t int) bool {
+			return r.claimant[t][s.partition] != nobody && r.claimant[t][s.partition] != keeper
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *ruleBook) isLocal(s slot, m int) bool {
