@@ -9,6 +9,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/kgo-assignor/assignor"
 )
 
 // holdings are one member's partitions, by topic.
@@ -137,6 +139,14 @@ func (g testGroup) joins(b kgo.GroupBalancer) []kmsg.JoinGroupResponseMember {
 func (m testMember) joinBytes(b kgo.GroupBalancer) []byte {
 	if m.Join != nil {
 		return m.Join
+	}
+	if m.Weight != 0 || m.Draining {
+		build := assignor.New
+		if b.IsCooperative() {
+			build = assignor.NewCooperative
+		}
+		profile := assignor.Profile{Weight: m.Weight, Draining: m.Draining}
+		b = build(b.ProtocolName(), assignor.StrategyFunc(assignor.AssignSticky), assignor.WithProfile(func() assignor.Profile { return profile }))
 	}
 	join := b.JoinGroupMetadata(m.Topics, m.Claims, m.Generation)
 	if m.Rack == "" {
