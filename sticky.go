@@ -39,7 +39,9 @@ func placeSticky(g *Group, p *Plan) {
 	if p.err != nil {
 		return
 	}
-	g.markUsed(optionEvenTopics)
-	task.solve()
+	if !task.placeByLoad() {
+		g.markUsed(optionEvenTopics)
+		task.solve()
+	}
 	task.copyToJoinedTopics()
 }
