@@ -31,6 +31,7 @@ type config struct {
 	logger      *slog.Logger // nil means the default at the time
 	racks       bool
 	evenTopics  bool
+	exactSpread bool       // lifts the work budget, to measure what that costs
 	sets        [][]string // co-partitioned topics, each set sorted
 	profile     func() Profile
 	load        func() (map[string][]float64, error)

@@ -32,6 +32,9 @@ func newStickyTask(g *Group, p *Plan) *stickyTask {
 		task.rackSetOf, task.rackSets, task.rackOf, task.rackCount = racks.setOf, &racks.sets.lists, racks.rackOf, racks.memberRacks
 	}
 	setOf := task.joinSets()
+	if task.rackSetOf != nil && !task.racksMatter() {
+		task.rackSetOf = nil
+	}
 	task.lanes = g.scratch.take(len(g.topicNames))[:0]
 	for t := range int32(len(g.topicNames)) {
 		if setOf == nil || setOf[t] == none || p.joinedSets.at(setOf[t])[0] == t {
@@ -103,4 +106,20 @@ func keepCommon(a, b []int32) []int32 {
 // isLocal reports whether a partition in this rack set costs m no locality.
 func (task *stickyTask) isLocal(rackSet, m int32) bool {
 	return task.rackOf[m] == none || isAmongSorted(task.rackSets.at(rackSet), task.rackOf[m])
+}
+
+// racksMatter is false if each partition is local to all members or to none, as
+// when every zone holds a replica. All plans then tie on locality.
+func (task *stickyTask) racksMatter() bool {
+	anyRackless, checked := slices.Contains(task.rackOf, none), int32(none)
+	for _, rackSet := range task.rackSetOf {
+		if rackSet != checked {
+			local, _ := slices.BinarySearch(task.rackSets.at(rackSet), task.rackCount)
+			if int32(local) < task.rackCount && (local > 0 || anyRackless) {
+				return true
+			}
+			checked = rackSet
+		}
+	}
+	return false
 }

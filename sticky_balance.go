@@ -1,0 +1,120 @@
+package assignor
+
+// balance finds how many partitions each member may hold in a best plan, and
+// closes the arcs that no such plan uses.
+//
+// It pours the partitions over the members as if all could take any, which gives
+// a level. Maximum flows then show which members cannot be filled to that level,
+// and which cannot be kept down to it. No best plan passes a partition between
+// either kind and the rest, so each is solved apart, at a level of its own. The
+// rest are done. Neither kind can be everyone, so the recursion ends.
+func (c *coarseNetwork) balance() {
+	c.listSteps(c.scratch)
+	everyone := c.scratch.take(len(c.nodes) - 1)[:0]
+	// Stocks come first, so that free partitions are placed before others move.
+	for v := c.sink() + 1; int(v) < len(c.nodes); v++ {
+		everyone = append(everyone, v)
+	}
+	for m := range c.sink() {
+		everyone = append(everyone, m)
+	}
+	c.balancePart(everyone, make([]arc, 0, len(c.members)))
+	for m := range c.members {
+		c.arcs[m].cost, c.arcs[m].held = 0, linear
+	}
+}
+
+func (c *coarseNetwork) balancePart(part []int32, shares []arc) {
+	if len(part) == 0 {
+		return
+	}
+	var partitions, weight int64
+	shares = shares[:0]
+	for _, v := range part {
+		partitions += c.nodes[v].excess
+		if v < c.sink() {
+			partitions, weight = partitions+int64(c.arcs[v].flow), weight+int64(c.members[v].weight)
+			shares = append(shares, c.openShare(v))
+		}
+	}
+	var level int64
+	if partitions > 0 {
+		first := &shares[0]
+		level = waterLevel(shares, partitions, first.unitCost(1+int32((partitions-1)*int64(c.members[first.tail].weight)/weight)))
+	}
+
+	var starved, flooded []int32
+	if c.fillTo(part, level-1); c.deficit > 0 {
+		starved, part = c.cutOff(part, true)
+	}
+	if c.fillTo(part, level); c.excess > 0 {
+		flooded, part = c.cutOff(part, false)
+	}
+	for _, v := range part {
+		if v < c.sink() {
+			share, open := &c.arcs[v], c.openShare(v)
+			c.setFlow(share, share.flow+int32(c.nodes[v].excess))
+			share.lo, share.hi = open.flowAt(level-1), open.flowAt(level)
+		}
+	}
+	c.balancePart(starved, shares)
+	c.balancePart(flooded, shares)
+}
+
+// openShare returns a member's arc to the sink, without its bounds.
+func (c *coarseNetwork) openShare(m int32) arc {
+	share := c.arcs[m]
+	share.lo, share.hi = 0, unbounded
+	return share
+}
+
+// fillTo asks every member for each unit up to a level, and delivers what it can.
+func (c *coarseNetwork) fillTo(part []int32, level int64) {
+	for _, v := range part {
+		if v < c.sink() {
+			share, open := &c.arcs[v], c.openShare(v)
+			c.setFlow(share, open.flowAt(level))
+			share.lo, share.hi = share.flow, share.flow
+		}
+	}
+	c.maximise(part)
+}
+
+// cutOff separates the nodes that can reach a deficit, or else those that an
+// excess can reach. The flow is at its maximum, so none crosses between the two.
+func (c *coarseNetwork) cutOff(part []int32, towardDeficit bool) (cut, rest []int32) {
+	reached := c.settled[:0]
+	for _, v := range part {
+		if excess := c.nodes[v].excess; excess != 0 && (excess < 0) == towardDeficit {
+			c.nodes[v].rank, reached = 1, append(reached, v)
+		}
+	}
+	for i := 0; i < len(reached); i++ {
+		for _, s := range c.stepsFrom(reached[i]) {
+			if towardDeficit {
+				s.arc = ^s.arc
+			}
+			if to := &c.nodes[s.to]; to.rank == 0 && c.room(s) > 0 {
+				to.rank, reached = 1, append(reached, s.to)
+			}
+		}
+	}
+	for _, v := range reached {
+		for _, s := range c.stepsFrom(v) {
+			if c.nodes[s.to].rank == 0 && s.to != c.sink() {
+				c.arcs[max(s.arc, ^s.arc)].hi = 0
+			}
+		}
+	}
+
+	cut, rest = part[:0], reached[:0]
+	for _, v := range part {
+		if c.nodes[v].rank == 0 {
+			rest = append(rest, v)
+		} else {
+			c.nodes[v].rank, cut = 0, append(cut, v)
+		}
+	}
+	copy(part[len(cut):], rest)
+	return cut, part[len(cut):]
+}
