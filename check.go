@@ -24,7 +24,11 @@ import (
 // [*CheckError] for each kind of fault found.
 func (b *Balancer) Check(from ...Scenario) error {
 	for i, s := range from {
-		if err := s.validate(); err != nil {
+		err := s.validate()
+		if err == nil && s.partitionCount() > maxPartitions {
+			err = overLimit("partitions", maxPartitions) // shrinking it would try groups just below the limit
+		}
+		if err != nil {
 			return fmt.Errorf("check %q: scenario %d: %w", b.ProtocolName(), i, err)
 		}
 	}

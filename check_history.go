@@ -52,12 +52,13 @@ func histories(b *Balancer, from []Scenario) iter.Seq[*history] {
 }
 
 // size is a rough measure of the work in one preview, and at least 1.
-func (s Scenario) size() int64 {
-	size := int64(1 + len(s.Members))
+func (s Scenario) size() int64 { return 1 + int64(len(s.Members)) + s.partitionCount() }
+
+func (s Scenario) partitionCount() (count int64) {
 	for _, t := range s.Topics {
-		size += int64(t.Partitions)
+		count += int64(t.Partitions)
 	}
-	return size
+	return count
 }
 
 // inventGroup makes a fresh group that reads the joined topics and a few more.
@@ -109,7 +110,7 @@ func (h *history) withLoads(s Scenario) Scenario {
 
 func (h *history) drawLoads(t *ScenarioTopic) {
 	t.Loads = nil
-	for range min(t.Partitions, maxPartitions) {
+	for range t.Partitions {
 		t.Loads = append(t.Loads, math.Ceil(10*math.Exp(h.random.NormFloat64())))
 	}
 }
@@ -199,7 +200,7 @@ func (h *history) changeSubscription(s *Scenario) {
 
 func (h *history) growTopic(s *Scenario) {
 	t := h.topic(s)
-	for range min(1+h.random.Int32N(4), math.MaxInt32-t.Partitions) {
+	for range 1 + h.random.IntN(4) {
 		t.Partitions++
 		if len(t.Racks) > 0 {
 			t.Racks = append(t.Racks, slices.Clone(pickFrom(h, t.Racks)))

@@ -36,8 +36,7 @@ func (k *shrinker) try(cut func(*Scenario)) bool {
 	}
 	s := k.smallest.clone()
 	cut(&s)
-	// A count beyond the limit is refused at once, and costs nothing.
-	k.budget -= min(s.size(), shrinkBudget/100)
+	k.budget -= s.size()
 	if !k.fails(s) {
 		return false
 	}

@@ -1,6 +1,7 @@
 package assignor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -8,9 +9,12 @@ import (
 	"time"
 )
 
-// The built-in strategies need two rounds. One that needs more than this keeps
-// a live group from reading for as long as one that never settles.
-const maxPreviewRounds = 10
+// A strategy may move a few partitions in each round, and so need many. One that
+// takes the same partition away again and again is going round in circles.
+const (
+	maxRevocations   = 5 // of one partition
+	maxPreviewRounds = 1000
+)
 
 var errUnsettled = errors.New("the group never settles")
 
@@ -24,7 +28,8 @@ var errUnsettled = errors.New("the group never settles")
 // no observer and changes nothing, so it is safe on a balancer in use.
 //
 // The error names the field of a wrong scenario, or is the report's Err: the
-// rebalance failed, or had not settled after ten rounds.
+// rebalance failed, or the group never settles, which is taken to be so once a
+// partition has been revoked five times or 1,000 rounds have passed.
 func (b *Balancer) Preview(s Scenario) (Report, error) {
 	if err := s.validate(); err != nil {
 		return Report{}, fmt.Errorf("preview scenario: %w", err)
@@ -45,16 +50,19 @@ func (b *Balancer) settle(s Scenario) (Report, error) {
 		if o.err != nil {
 			return p.report(r, o, rounds), o.err
 		}
-		next, revoked, err := p.takeUp(now, o.syncs, r.info.Generation)
+		next, err := p.takeUp(now, o.syncs, r.info.Generation)
 		if err != nil {
 			return Report{Err: err}, err
 		}
-		if revoked == nil || !b.IsCooperative() {
-			return p.report(r, o, rounds), nil
+		var revoked []topicPartition
+		if b.IsCooperative() {
+			revoked = revokedBetween(now, next)
 		}
-		if rounds == maxPreviewRounds {
-			return p.report(r, o, rounds), fmt.Errorf("balance protocol %q: %w: round %d still takes topic %q partition %d from member %q",
-				b.protocol, errUnsettled, rounds, revoked.Topic, revoked.Partition, revoked.From)
+		if err := p.countRevocations(revoked, rounds); err != nil {
+			return p.report(r, o, rounds), r.failure(err)
+		}
+		if len(revoked) == 0 {
+			return p.report(r, o, rounds), nil
 		}
 		now = next
 	}
@@ -66,6 +74,13 @@ type preview struct {
 	start    Scenario
 	took     time.Duration
 	problems []Problem // of all rounds, each once
+
+	revocations map[topicPartition]int
+}
+
+type topicPartition struct {
+	topic     string
+	partition int32
 }
 
 func newPreview(b *Balancer, s Scenario) *preview {
@@ -74,7 +89,7 @@ func newPreview(b *Balancer, s Scenario) *preview {
 	if b.load != nil && s.hasLoads() {
 		leader.load = func() (map[string][]float64, error) { return s.loads(), nil }
 	}
-	return &preview{leader: leader, start: s}
+	return &preview{leader: leader, start: s, revocations: make(map[topicPartition]int)}
 }
 
 func (p *preview) runRound(s Scenario) (*rebalance, outcome) {
@@ -97,36 +112,51 @@ func (p *preview) runRound(s Scenario) (*rebalance, outcome) {
 	return r, o
 }
 
-// takeUp has every member read its assignment. It also returns a partition that
-// one of them lost, if there is any: a cooperative member then joins again.
-func (p *preview) takeUp(s Scenario, syncs syncAssignments, generation int32) (next Scenario, revoked *Move, err error) {
+// takeUp has every member read its assignment.
+func (p *preview) takeUp(s Scenario, syncs syncAssignments, generation int32) (Scenario, error) {
 	bytesOf := make(map[string][]byte, len(syncs))
 	for _, sync := range syncs {
 		bytesOf[sync.MemberID] = sync.MemberAssignment
 	}
 	s.Members = slices.Clone(s.Members)
-	for i := range s.Members {
-		m := &s.Members[i]
+	for i, m := range s.Members {
 		assigned, err := p.leader.ParseSyncAssignment(bytesOf[m.ID])
 		if err != nil {
-			return s, nil, err
+			return s, err
 		}
-		if revoked == nil {
-			revoked = m.firstLoss(assigned)
-		}
-		m.Generation, m.Claims = generation, assigned
+		s.Members[i].Generation, s.Members[i].Claims = generation, assigned
 	}
-	return s, revoked, nil
+	return s, nil
 }
 
-func (m ScenarioMember) firstLoss(assigned Assignment) (first *Move) {
-	for topic, claimed := range m.Claims {
-		i := slices.IndexFunc(claimed, func(partition int32) bool { return !isAmongSorted(assigned[topic], partition) })
-		if i >= 0 && (first == nil || topic < first.Topic) {
-			first = &Move{Topic: topic, Partition: claimed[i], From: m.ID}
+// revokedBetween returns what members lost in a round, sorted and each once. A
+// cooperative member that loses anything joins again.
+func revokedBetween(before, after Scenario) (revoked []topicPartition) {
+	for i, m := range before.Members {
+		for topic, claimed := range m.Claims {
+			kept := after.Members[i].Claims[topic]
+			for _, partition := range claimed {
+				if !isAmongSorted(kept, partition) {
+					revoked = append(revoked, topicPartition{topic, partition})
+				}
+			}
 		}
 	}
-	return first
+	slices.SortFunc(revoked, func(a, b topicPartition) int {
+		return cmp.Or(cmp.Compare(a.topic, b.topic), cmp.Compare(a.partition, b.partition))
+	})
+	return slices.Compact(revoked)
+}
+
+// countRevocations returns an error once there is no hope that the group settles.
+func (p *preview) countRevocations(revoked []topicPartition, round int) error {
+	for _, r := range revoked {
+		if p.revocations[r]++; p.revocations[r] == maxRevocations || round == maxPreviewRounds {
+			return fmt.Errorf("%w: after %d rounds, topic %q partition %d has been revoked %s",
+				errUnsettled, round, r.topic, r.partition, counted(p.revocations[r], "time"))
+		}
+	}
+	return nil
 }
 
 // report describes the last round as the result of them all.

@@ -92,6 +92,8 @@ type LoadReport struct {
 	// Peak is the highest load / weight of any member.
 	Peak float64 `json:"peak"`
 	// Bound is a peak that no plan can beat: the larger of total load / total
-	// weight and heaviest partition / largest weight.
+	// weight and heaviest partition / largest weight. Co-partitioned parts count
+	// as one partition. Skipped partitions do not count, nor do members that
+	// hold nothing because they drain or may be given nothing.
 	Bound float64 `json:"bound"`
 }

@@ -1,9 +1,6 @@
 package assignor
 
-import (
-	"math"
-	"time"
-)
+import "time"
 
 // report describes an outcome, as far as it got.
 func (r *rebalance) report(o outcome, took time.Duration) Report {
@@ -134,33 +131,3 @@ func (r *Report) measureLocality(p *Plan) {
 		}
 	}
 }
-
-func (r *Report) measureLoad(p *Plan) {
-	g := p.group
-	if g.loads == nil {
-		return
-	}
-	var heaviest float64
-	for i, entry := range p.ownerOf {
-		if m := plannedOwner(entry); m != noMember {
-			r.Members[m].Load = addLoads(r.Members[m].Load, g.loads[i])
-			heaviest = max(heaviest, g.loads[i])
-		}
-	}
-	r.Load = new(LoadReport)
-	var total, totalWeight, largestWeight float64
-	for _, index := range g.readers() {
-		// A draining member takes a share only if it has had to.
-		if m := r.Members[index]; !m.Draining || m.Count+m.Awaiting > 0 {
-			weight := float64(m.Weight)
-			total, totalWeight, largestWeight = addLoads(total, m.Load), totalWeight+weight, max(largestWeight, weight)
-			r.Load.Peak = max(r.Load.Peak, m.Load/weight)
-		}
-	}
-	if totalWeight > 0 {
-		r.Load.Bound = max(total/totalWeight, heaviest/largestWeight)
-	}
-}
-
-// addLoads stops short of infinity, which JSON cannot write.
-func addLoads(a, b float64) float64 { return min(a+b, math.MaxFloat64) }
