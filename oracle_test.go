@@ -1,0 +1,163 @@
+package assignor_test
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"iter"
+	"log/slog"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/kgo-assignor/assignor"
+)
+
+// For a longer hunt, or for the smallest group that fails:
+//
+//	go test -run Oracle -oracle.seeds 5000 -oracle.members 3 -oracle.partitions 4
+var (
+	oracleFirstSeed  = flag.Uint64("oracle.seed", 0, "first seed of the oracle tests")
+	oracleSeeds      = flag.Uint64("oracle.seeds", 0, "histories for each mix of options (0: each test's own number)")
+	oracleMembers    = flag.Int("oracle.members", 0, "most members that a group starts with (0: each test's own)")
+	oracleTopics     = flag.Int("oracle.topics", 0, "most topics in a group (0: each test's own)")
+	oraclePartitions = flag.Int("oracle.partitions", 0, "most partitions that a topic starts with (0: each test's own)")
+)
+
+var (
+	smallGroups    = groupSize{Members: 6, Topics: 5, Partitions: 7}
+	midSizedGroups = groupSize{Members: 48, Topics: 14, Partitions: 200}
+)
+
+// oracleTrial is a number of seeded histories, half eager and half cooperative.
+type oracleTrial struct {
+	size       groupSize
+	seeds      uint64
+	rebalances int // in each history
+	judge      func(testGroup, testRules, testPlan) error
+}
+
+func TestOracleWithoutOptions(t *testing.T) {
+	t.Parallel()
+	oracleTrial{smallGroups, 900, 6, checkAgainstOracle}.run(t, 0)
+}
+
+func TestOracleWithOptions(t *testing.T) {
+	t.Parallel()
+	for f := features(1); f < featurePins; f++ {
+		t.Run(f.String(), func(t *testing.T) { oracleTrial{smallGroups, 28, 6, checkAgainstOracle}.run(t, f) })
+	}
+}
+
+func TestOracleWithPins(t *testing.T) {
+	t.Parallel()
+	for f := featurePins; f <= allFeatures; f++ {
+		t.Run(f.String(), func(t *testing.T) { oracleTrial{smallGroups, 10, 4, checkAgainstOracle}.run(t, f) })
+	}
+}
+
+// Classes of equal members, and long chains of moves, need more than a handful of members.
+func TestOracleOnMidSizedGroups(t *testing.T) {
+	t.Parallel()
+	for f := range allFeatures + 1 {
+		trial := oracleTrial{midSizedGroups, 1, 2, checkOptimal}
+		if f == 0 {
+			trial.seeds = 20
+		}
+		t.Run(f.String(), func(t *testing.T) { trial.run(t, f) })
+	}
+}
+
+func (trial oracleTrial) run(t *testing.T, f features) {
+	size := groupSize{
+		cmp.Or(*oracleMembers, trial.size.Members),
+		cmp.Or(*oracleTopics, trial.size.Topics),
+		cmp.Or(*oraclePartitions, trial.size.Partitions),
+	}
+	for seed := range trialSeeds(trial.seeds) {
+		maker := newGroupMaker(seed, size, f)
+		cooperative := maker.oneIn(2)
+		g := maker.group()
+		for step := range trial.rebalances {
+			rules := maker.rules(g)
+			plan, _, err := settle(rules.balancer(cooperative), g, rules)
+			if err == nil && cooperative && newRuleBook(g, rules).keeperMustLetGo() {
+				// The second round cannot know that slot's keeper, so it answers for its own input.
+				var first testPlan
+				first, err = runRound(rules.balancer(true), g)
+				g = g.after(first)
+			}
+			if err == nil {
+				err = trial.judge(g, rules, plan)
+			}
+			require.NoError(t, err, "seed %d, rebalance %d, cooperative %t\nrules: %#v\ngroup: %v\nplan: %v", seed, step, cooperative, rules, g, plan)
+			if g = maker.event(g.after(plan)); maker.oneIn(4) {
+				g = maker.event(g)
+			}
+		}
+	}
+}
+
+// trialSeeds yields this many seeds, unless the flags ask for others.
+func trialSeeds(count uint64) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		for i := range cmp.Or(*oracleSeeds, count) {
+			if !yield(*oracleFirstSeed + i) {
+				return
+			}
+		}
+	}
+}
+
+func checkAgainstOracle(g testGroup, rules testRules, plan testPlan) error {
+	got, best := scorePlan(g, rules, plan), oracleScore(g, rules)
+	if rules.rank(got) != rules.rank(best) {
+		return fmt.Errorf("score %+v, but the oracle's is %+v: %w", got, best, checkOptimal(g, rules, plan))
+	}
+	return nil
+}
+
+// balancer returns a silent sticky balancer that follows the rules.
+func (rules testRules) balancer(cooperative bool, more ...assignor.Option) *assignor.Balancer {
+	opts := append([]assignor.Option{assignor.WithLogger(slog.New(slog.DiscardHandler))}, more...)
+	if rules.Racks {
+		opts = append(opts, assignor.WithRacks())
+	}
+	if rules.EvenTopics {
+		opts = append(opts, assignor.WithEvenTopics())
+	}
+	for _, set := range rules.Sets {
+		opts = append(opts, assignor.WithCopartitioning(set...))
+	}
+	switch custom := rules.Pins != nil || rules.Only != nil; {
+	case custom && cooperative:
+		return assignor.NewCooperative("pinned", assignor.StrategyFunc(rules.pinThenAssign), opts...)
+	case custom:
+		return assignor.New("pinned", assignor.StrategyFunc(rules.pinThenAssign), opts...)
+	case cooperative:
+		return assignor.CooperativeSticky(opts...)
+	default:
+		return assignor.Sticky(opts...)
+	}
+}
+
+func (rules testRules) pinThenAssign(g *assignor.Group, p *assignor.Plan) error {
+	named := func(ids ...string) []assignor.Member {
+		return slices.DeleteFunc(slices.Clone(g.Members()), func(m assignor.Member) bool { return !slices.Contains(ids, m.ID()) })
+	}
+	for _, topic := range g.Topics() {
+		if ids, ok := rules.Only[topic.Name()]; ok {
+			p.Restrict(topic, named(ids...)...)
+		}
+		for partition := range topic.Partitions() {
+			switch id, ok := rules.Pins[testPart{topic.Name(), partition}]; {
+			case ok && id == "":
+				p.Skip(topic, partition)
+			case ok:
+				p.Assign(topic, partition, named(id)[0])
+			}
+		}
+	}
+	return assignor.AssignSticky(g, p)
+}
