@@ -68,23 +68,27 @@ func (task *stickyTask) placeByLoad() bool {
 	if busy.placeOpen() {
 		busy.lowerPeak(peakPrecision)
 	}
-	quiet.countHolders()
+	quiet.recount()
 	quiet.placeOpen()
 
 	busy.mayRevoke, quiet.mayRevoke = !isCompleting, !isCompleting
-	feed := func() bool {
-		fedBusy, fedQuiet := busy.feedIdle(), quiet.feedIdle()
-		clear(busy.isNew)
-		fedQuiet = quiet.feedAnything() || fedQuiet
-		return busy.feedAnything() || fedBusy || fedQuiet
-	}
-	if fed := feed(); !isCompleting && (fed || busy.peak() > loadTrigger*busy.bound) {
+	if fed := feedIdleMembers(busy, quiet); !isCompleting && (fed || busy.peak() > loadTrigger*busy.bound) {
 		busy.lowerPeak(worthRevoking)
-		feed() // a light member may have given up its only partition
+		feedIdleMembers(busy, quiet) // a light member may have given up its only partition
 	}
 	busy.writePlan()
 	quiet.writePlan()
 	return true
+}
+
+// feedIdleMembers says whether anything moved.
+func feedIdleMembers(busy, quiet *loadPass) bool {
+	fed := busy.feedToShare()
+	quiet.recount()
+	fed = quiet.feedToShare() || fed
+	clear(busy.isNew)
+	fed = quiet.feedOneEach(math.Inf(1)) || fed
+	return busy.feedOneEach(max(loadGoal*busy.bound, busy.peak())) || fed
 }
 
 func (p *loadPass) level(m int32, extra int64) float64 {
@@ -121,10 +125,14 @@ func (p *loadPass) markHungry(isHungry func(m int32) bool) (found bool) {
 	return found && len(p.items) > 0
 }
 
-// feedIdle brings idle members up to about their share, and says whether
+// feedToShare brings idle members up to about their share, and says whether
 // anything moved. Each sweep asks more of the givers than the one before.
-func (p *loadPass) feedIdle() (moved bool) {
-	if !p.markHungry(func(m int32) bool { return p.count[m] == 0 || p.isNew[m] && p.level(m, 0) < starvedBelow*p.share }) {
+func (p *loadPass) feedToShare() (moved bool) {
+	starved := starvedBelow * p.share
+	if !p.mayRevoke { // what was held back for a newcomer must reach it
+		starved = fedAt * p.share
+	}
+	if !p.markHungry(func(m int32) bool { return p.count[m] == 0 || p.isNew[m] && p.level(m, 0) < starved }) {
 		return false
 	}
 	full, keep := loadGoal*p.share, giverKeeps*p.share
@@ -142,11 +150,10 @@ func (p *loadPass) feedIdle() (moved bool) {
 	return moved
 }
 
-// feedAnything gives one partition to each member that is still idle, unless
-// that would raise the peak.
-func (p *loadPass) feedAnything() bool {
+// feedOneEach gives a partition to each member that is still idle, if one fits.
+func (p *loadPass) feedOneEach(ceiling float64) bool {
 	return p.markHungry(func(m int32) bool { return p.count[m] == 0 }) &&
-		p.sweep(sweepRule{feedsUpTo: math.SmallestNonzeroFloat64, ceiling: max(loadGoal*p.bound, p.peak())})
+		p.sweep(sweepRule{feedsUpTo: math.SmallestNonzeroFloat64, ceiling: ceiling})
 }
 
 // lowerPeak brings the peak down to the goal. Failing that, it bisects for the

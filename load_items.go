@@ -213,12 +213,19 @@ func (p *loadPass) start(heaviest int64) {
 	p.bound = max(p.share, float64(heaviest)/float64(max(largestWeight, 1)))
 }
 
-// countHolders charges 1 to each member that holds other partitions than this
-// pass's, so that idle members are served first.
-func (p *loadPass) countHolders() {
-	for m, count := range p.count {
-		if int64(count) > p.held[m] {
+// recount is for the quiet pass, after the other has moved something. It charges
+// 1 to each member that holds other partitions too, so that idle members come first.
+func (p *loadPass) recount() {
+	if len(p.items) == 0 {
+		return
+	}
+	clear(p.held)
+	for i := range p.items {
+		if m := p.items[i].owner; m != noMember {
 			p.held[m]++
 		}
+	}
+	for m, count := range p.count {
+		p.held[m] = min(p.held[m]+1, int64(count))
 	}
 }

@@ -2,6 +2,7 @@ package assignor
 
 import (
 	"errors"
+	"fmt"
 	"math"
 )
 
@@ -17,7 +18,7 @@ func (g *Group) measureLoads(measure func() (map[string][]float64, error)) {
 		return g.setLoads(byTopic)
 	})
 	if err != nil && g.partitionCount() > 0 {
-		g.report(ProblemLoad, "", "balancing by count: "+err.Error())
+		g.report(ProblemLoad, "", fmt.Sprint("balancing by count: ", err)) // fmt survives a nil pointer in err
 	}
 }
 
