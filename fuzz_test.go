@@ -47,10 +47,32 @@ func FuzzLeader(f *testing.F) {
 			settled, err = runRound(p.following(rules), wireEncoded(p, next))
 			require.NoError(t, err, tidy)
 			require.Zero(t, countRevoked(next, settled), "the second round revokes: %v", tidy)
+			if hasSplitClaims(tidy, rules) {
+				tidy = next
+			}
 		}
 		require.NoError(t, checkPlan(tidy, rules, settled, false), tidy)
 		require.NoError(t, checkOptimal(tidy, rules, settled), tidy)
 	})
+}
+
+// hasSplitClaims reports whether the parts of a joined partition have different
+// claimants. All of them must let go, so the second round cannot know who held
+// it before, and is optimal only for the claims that it sees.
+func hasSplitClaims(g testGroup, rules testRules) bool {
+	book := newRuleBook(g, rules)
+	for s := range book.slots {
+		seen := nobody
+		for _, topic := range book.parts(s) {
+			if claimant := book.claimant[topic][s.partition]; claimant != nobody {
+				if seen != nobody && seen != claimant {
+					return true
+				}
+				seen = claimant
+			}
+		}
+	}
+	return false
 }
 
 // FuzzScenario holds that what parses can be written, read again and previewed.
