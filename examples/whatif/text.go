@@ -102,6 +102,9 @@ func (c comparison) writeTable(text *strings.Builder) {
 	}
 	fmt.Fprintln(table)
 	for _, m := range measures {
+		if !slices.ContainsFunc(columns, func(o outcome) bool { return m.cell(o) != "" }) {
+			continue
+		}
 		fmt.Fprint(table, m.name)
 		for _, o := range columns {
 			fmt.Fprint(table, "\t", cmp.Or(m.cell(o), "-"))
