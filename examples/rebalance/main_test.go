@@ -1,7 +1,6 @@
 package main
 
 import (
-	"regexp"
 	"strings"
 	"testing"
 
@@ -32,20 +31,24 @@ func TestStory(t *testing.T) {
 				assert.Equal(t, (i+1)*2*recordsPerStep, o.consumed, o.title)
 				assert.Contains(t, out.String(), o.held.String())
 			}
-			assert.Regexp(t, regexp.MustCompile(`total +\d+ +\d+\n`), out.String())
+			assert.Regexp(t, `total +\d+ +\d+\n`, out.String())
 
 			if strategy == sandbox.Range || strategy == sandbox.RoundRobin {
 				assert.Equal(t, theirs, ours, "both follow Java's rule")
 				return
 			}
-			// A joiner takes its share, rounded down; a leaver gives up what it held.
-			fewest := []int{0, 12 / 2, 12 / 3, 0, 18 / 4, heldBy(ours[4], "a"), 18 / 4, heldBy(ours[6], "c")}
-			assert.Equal(t, fewest, movesByStep(ours))
+			assert.Equal(t, fewestMoves(ours), movesByStep(ours))
 			if strategy == sandbox.Sticky {
 				assert.Less(t, totalMoves(ours), totalMoves(theirs))
 			}
 		})
 	}
+}
+
+// fewestMoves is by step: a joiner takes its share, rounded down, and a leaver
+// gives up what it held.
+func fewestMoves(story []outcome) []int {
+	return []int{0, 12 / 2, 12 / 3, 0, 18 / 4, heldBy(story[4], "a"), 18 / 4, heldBy(story[6], "c")}
 }
 
 func heldBy(o outcome, member string) (count int) {

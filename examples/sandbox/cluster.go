@@ -20,7 +20,7 @@ import (
 )
 
 // adminTimeout bounds first contact with a cluster, and the clean-up.
-const adminTimeout = 5 * time.Second
+const adminTimeout = 30 * time.Second
 
 // Cluster is an embedded broker or a real cluster. On a real one, its topics
 // and groups have a random prefix, so an example touches only what it created.
@@ -96,6 +96,7 @@ func ClientOpts(seeds []string) []kgo.Opt {
 // CreateTopic creates a topic and returns its full name.
 func (c *Cluster) CreateTopic(ctx context.Context, name string, partitions int32) (string, error) {
 	topic := c.prefix + name
+	c.setPartitions(topic, 0) // first, so that Close deletes it even if ctx ends before the answer
 	const defaultReplication = -1
 	if _, err := c.Admin.CreateTopic(ctx, partitions, defaultReplication, nil, topic); err != nil {
 		return "", fmt.Errorf("create topic %s: %w", topic, err)
@@ -115,13 +116,17 @@ func (c *Cluster) GrowTopic(ctx context.Context, topic string, partitions int32)
 // awaitPartitions records a topic's size, and waits for it to take effect: a
 // real cluster answers before the new partitions have leaders.
 func (c *Cluster) awaitPartitions(ctx context.Context, topic string, partitions int32) error {
-	c.mu.Lock()
-	c.partitions[topic] = partitions
-	c.mu.Unlock()
+	c.setPartitions(topic, partitions)
 	return Until(ctx, "the partitions of "+topic, func() bool {
 		ends, err := c.Admin.ListEndOffsets(ctx, topic)
 		return err == nil && ends.Error() == nil && len(ends[topic]) == int(partitions)
 	})
+}
+
+func (c *Cluster) setPartitions(topic string, partitions int32) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.partitions[topic] = partitions
 }
 
 // Partitions returns the partition count of a topic that c created.
@@ -150,7 +155,7 @@ func (c *Cluster) Close() error {
 		errs = append(errs, c.deleteGroup(ctx, group))
 	}
 	for topic := range c.partitions {
-		if _, err := c.Admin.DeleteTopic(ctx, topic); err != nil {
+		if _, err := c.Admin.DeleteTopic(ctx, topic); err != nil && !errors.Is(err, kerr.UnknownTopicOrPartition) {
 			errs = append(errs, fmt.Errorf("delete topic %s: %w", topic, err))
 		}
 	}
