@@ -46,7 +46,7 @@ func main() {
 	flag.DurationVar(&c.benchtime, "benchtime", 100*time.Millisecond, "the least length of one sample")
 	flag.IntVar(&c.count, "count", 3, "samples of each benchmark, of which the median is shown")
 	flag.IntVar(&c.huntSeeds, "hunt-seeds", 40, "random groups that the hunt draws")
-	flag.DurationVar(&c.timeCap, "time-cap", 3*time.Second, "how long a peer may take for one rebalance")
+	flag.DurationVar(&c.timeCap, "time-cap", 2*time.Second, "how long a peer may take for one rebalance")
 	flag.IntVar(&c.memoryCap, "memory-cap", 4096, "how many MiB a peer may use")
 	worker := flag.String("worker", "", "serve as this Go peer's worker; the peers part starts these itself")
 	flag.Usage = func() {

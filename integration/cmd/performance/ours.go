@@ -18,13 +18,14 @@ var benchmarksOf = map[string]string{
 	"options": "Options",
 	"growth":  "Growth|Huge",
 	"member":  "Member",
-	"hunt":    "Hunt|Worst|SpreadBudget",
+	"hunt":    "Hunt|Worst",
+	"budget":  "SpreadBudget",
 }
 
 func (c config) measureOurs(ctx context.Context, part string) ([]byte, error) {
 	benchtime, count, samples := c.benchtime.String(), c.count, fmt.Sprintf("%d of at least %s", c.count, c.benchtime)
-	if part == "hunt" { // it is after orders of magnitude, in as many groups as time allows
-		benchtime, count, samples = "1x", 1, fmt.Sprintf("one rebalance; %d groups drawn", c.huntSeeds)
+	if part == "hunt" || part == "budget" { // these need many groups more than exact times
+		benchtime, count, samples = "1x", 1, "one rebalance"
 	}
 	cmd := c.goTest(ctx, "-run", "^$", "-bench", "^Benchmark("+benchmarksOf[part]+")$",
 		"-benchtime", benchtime, "-count", strconv.Itoa(count),

@@ -43,8 +43,16 @@ type peer struct {
 	version   string
 	protocols []string
 	command   []string
-	warmUp    time.Duration // on each of warmUpWorkloads, in every new process
+	isJVM     bool
 }
+
+// How long a JVM is warmed. A small group takes Java over a second to reach its
+// best speed. Those come first, so a JVM that replaces a stopped one needs less.
+const (
+	firstWarmUp    = 1500 * time.Millisecond // on each of warmUpWorkloads
+	laterWarmUp    = 250 * time.Millisecond  // likewise
+	workloadWarmUp = 400 * time.Millisecond  // on the workload that is about to be measured
+)
 
 // warmUpWorkloads take a JVM through the code for equal and for unequal subscriptions.
 var warmUpWorkloads = []string{"small", "medium", "warm-up"}
@@ -125,7 +133,7 @@ func (c config) javaPeer(ctx context.Context, dir string) (peer, error) {
 		"-Dorg.slf4j.simpleLogger.defaultLogLevel=off", "-cp", classpath, "Worker",
 	}
 	version, err := output(exec.CommandContext(ctx, command[0], append(command[1:], "version")...))
-	return peer{name: java, version: version, protocols: protocols, command: command, warmUp: 500 * time.Millisecond}, err
+	return peer{name: java, version: version, protocols: protocols, command: command, isJVM: true}, err
 }
 
 // measurePeer prints a peer's results for one protocol. A worker that hits a
@@ -133,21 +141,25 @@ func (c config) javaPeer(ctx context.Context, dir string) (peer, error) {
 func (c config) measurePeer(ctx context.Context, out io.Writer, p peer, protocol, dir string, workloads []string) error {
 	var w *worker
 	defer func() { w.stop() }()
+	warmUp := firstWarmUp
 	for _, workload := range workloads {
 		if w == nil {
 			var err error
 			if w, err = startWorker(ctx, p.command); err != nil {
 				return err
 			}
-			if err := w.warmUp(dir, protocol, p.warmUp); err != nil {
-				return err
+			if p.isJVM {
+				if err := w.warmUp(dir, protocol, warmUp); err != nil {
+					return err
+				}
+				warmUp = laterWarmUp
 			}
 		}
 		if err := w.load(dir, workload, protocol); err != nil {
 			return fmt.Errorf("load %s: %w", workload, err)
 		}
 		name := fmt.Sprintf("BenchmarkPeers/%s/%s/%s", workload, protocol, p.name)
-		samples, err := c.sample(w)
+		samples, err := c.sample(w, p.isJVM)
 		var over *capError
 		switch {
 		case errors.As(err, &over) && len(samples) == 0:
@@ -166,17 +178,19 @@ func (c config) measurePeer(ctx context.Context, out io.Writer, p peer, protocol
 	return nil
 }
 
-// sample takes as many samples as ours get, after one that warms the peer to
-// this workload. A slow peer gets fewer: once it has used half the time cap,
-// its last sample stands.
-func (c config) sample(w *worker) ([]sample, error) {
-	var samples []sample
-	for start := time.Now(); len(samples) <= c.count && time.Since(start) < c.timeCap/2; {
+// sample takes as many samples as ours get, or as fit in half the time cap, and at least one.
+func (c config) sample(w *worker, isJVM bool) (samples []sample, err error) {
+	if isJVM {
+		if _, err := w.run(workloadWarmUp, c.timeCap); err != nil {
+			return nil, err
+		}
+	}
+	for start := time.Now(); len(samples) < c.count && time.Since(start) < c.timeCap/2; {
 		s, err := w.run(c.benchtime, c.timeCap)
 		if err != nil {
 			return samples, err
 		}
 		samples = append(samples, s)
 	}
-	return samples[min(1, len(samples)-1):], nil
+	return samples, nil
 }

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/perf/benchfmt"
@@ -148,6 +149,14 @@ func (r *result) get(unit string) float64 {
 	}
 	sorted := slices.Sorted(slices.Values(r.samples[unit]))
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
+
+// title is the workload's name, which for a group of the hunt is its seed.
+func (r *result) title() string {
+	if _, err := strconv.Atoi(r.workload); err == nil {
+		return "seed " + r.workload
+	}
+	return r.workload
 }
 
 // stopped reports whether the result is a peer's that hit a cap.

@@ -183,26 +183,34 @@ func (all *results) hunt() string {
 	}
 	t := newTable(slices.Concat([]string{"group"}, groupHeadings, []string{"options", "ms:", "ns a byte:"})...)
 	for _, r := range shown {
-		name := r.workload
-		if r.bench == "Hunt" {
-			name = "seed " + name
-		}
+		name := r.title()
 		if r.protocol != cooperative {
 			name += ", " + r.protocol
 		}
 		t.row(slices.Concat([]string{name}, groupCells(r),
 			[]string{r.config["options"], milliseconds(r), figure(r.get(unitByteTime))})...)
 	}
-	return t.String()
+	drawn := filter(all.ours("Hunt"), func(r *result) bool { return r.protocol == cooperative })
+	return fmt.Sprintf("This run drew %d groups.\n\n%s", len(drawn), t)
 }
 
+// budget lists only the groups that fall short of the optimum, the furthest first.
 func (all *results) budget() string {
-	t := newTable("workload", "spread above the optimum:", "ms:", "ms with no budget:")
-	for _, r := range all.ours("SpreadBudget") {
-		unbounded := all.beside(r, "unbounded")
-		t.row(r.workload, figure(unbounded.get(unitSpreadGap))+"%", milliseconds(r), milliseconds(unbounded))
+	const unbounded = "unbounded"
+	gap := func(r *result) float64 { return all.beside(r, unbounded).get(unitSpreadGap) }
+	groups := all.ours("SpreadBudget")
+	short := filter(groups, func(r *result) bool { return gap(r) > 0 })
+	slices.SortStableFunc(short, func(a, b *result) int { return cmp.Compare(gap(b), gap(a)) })
+	summary := fmt.Sprintf("Of %d such groups, **%d get the best spread**.\n", len(groups), len(groups)-len(short))
+	if len(short) == 0 {
+		return summary
 	}
-	return t.String()
+	t := newTable(slices.Concat([]string{"group"}, groupHeadings, []string{"options", "above the best:", "ms:", "ms with no budget:"})...)
+	for _, r := range short {
+		t.row(slices.Concat([]string{r.title()}, groupCells(r),
+			[]string{r.config["options"], figure(gap(r)) + "%", milliseconds(r), milliseconds(all.beside(r, unbounded))})...)
+	}
+	return summary + "\n" + t.String()
 }
 
 func (all *results) member() string {

@@ -24,10 +24,7 @@ func read(list []*result, value func(*result) float64) (rs readings) {
 	// Name a protocol only where the target covers several.
 	several := slices.ContainsFunc(list, func(r *result) bool { return r.protocol != list[0].protocol })
 	for _, r := range list {
-		of := r.workload
-		if r.bench == "Hunt" {
-			of = "seed " + of
-		}
+		of := r.title()
 		if several {
 			of += ", " + r.protocol
 		}

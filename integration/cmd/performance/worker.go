@@ -110,9 +110,6 @@ func (w *worker) run(atLeast, limit time.Duration) (s sample, err error) {
 }
 
 func (w *worker) warmUp(dir, protocol string, each time.Duration) error {
-	if each == 0 {
-		return nil
-	}
 	for _, workload := range warmUpWorkloads {
 		if err := w.load(dir, workload, protocol); err != nil {
 			return err

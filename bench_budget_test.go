@@ -1,0 +1,40 @@
+package assignor_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/kgo-assignor/assignor"
+)
+
+// BenchmarkSpreadBudget measures how far from the best spread the work budget
+// leaves large groups, and how long the best takes. It is eager, so that one
+// round gives the whole plan.
+func BenchmarkSpreadBudget(b *testing.B) {
+	unbounded := benchSide{"unbounded", (*benchCase).runUnbounded}
+	benchWorkloads(b, budgetWorkloads(), []benchProtocol{benchSticky}, benchOurs, unbounded)
+}
+
+// budgetWorkloads are those of the compared groups, and of the hunt's first, to which the budget applies.
+func budgetWorkloads() []workload {
+	const alwaysExactUpTo, drawn = 10_000, 30
+	workloads := slices.Concat(standardWorkloads, cliffWorkloads, shapeWorkloads())
+	for seed := range uint64(drawn) {
+		workloads = append(workloads, huntWorkload(seed))
+	}
+	return slices.DeleteFunc(workloads, func(w workload) bool {
+		return w.topics*w.partitions <= alwaysExactUpTo || w.evenTopics || w.load
+	})
+}
+
+// runUnbounded fails if the budget has cost anything but spread.
+func (c *benchCase) runUnbounded(b *testing.B) {
+	balancer := c.group.ours(c.protocol, assignor.WithoutSpreadBudget())
+	best, bounded := c.settledScore(b, balancer, c.in.measure(b, balancer)), c.checkOurs(b)
+	require.GreaterOrEqual(b, bounded.Spread, best.Spread)
+	b.ReportMetric(100*float64(bounded.Spread-best.Spread)/float64(best.Spread), "spread-gap-%")
+	bounded.Spread = best.Spread
+	require.Equal(b, c.group.rules.rank(best), c.group.rules.rank(bounded))
+}
