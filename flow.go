@@ -17,6 +17,8 @@ type network struct {
 	// only once a search needs them, which a good first guess avoids.
 	firstStep []int32
 	steps     []step
+	everyNode []int32
+	isListed  bool
 
 	search
 }
@@ -25,12 +27,9 @@ type node struct {
 	excess int64 // what comes in, less what goes out
 	price  int64
 
-	// These hold during one phase of the search.
-	distance int64
-	rank     int32 // place in the order of settling, from 1; 0 if not settled
-	heapAt   int32 // place in the heap, from 1
-	nearAt   int32 // the next step to try for a deficit right behind it
-	farAt    int32 // the next step to follow further
+	height int32
+	cursor int32 // the next step to try
+	heapAt int32 // place in the heap, from 1
 }
 
 // A linear arc costs the same for every unit. On a convex one the k-th unit costs
@@ -73,14 +72,27 @@ func (a *arc) flowAt(price int64) int32 {
 	return int32(min(max((price+1)>>1-int64(a.held), int64(a.lo)), int64(a.hi)))
 }
 
-func (n *network) addArc(a arc) int32 {
-	n.arcs = append(n.arcs, a)
-	return int32(len(n.arcs) - 1)
+// reserve keeps the first arcs and makes room for so many in all. One network
+// follows another in the same memory.
+func (n *network) reserve(kept, most int) {
+	if n.arcs = n.arcs[:kept]; cap(n.arcs) < most {
+		n.arcs = append(make([]arc, 0, most), n.arcs...)
+	}
+	n.isListed, n.tolerance, n.work = false, 0, 0
 }
 
-// addPipe adds a linear arc.
+// addArc sets the fields in place, since copying a fresh struct stalls the
+// processor: see million-leave.
+func (n *network) addArc(tail, head, hi, cost, held int32) int32 {
+	i := len(n.arcs)
+	n.arcs = n.arcs[:i+1]
+	a := &n.arcs[i]
+	a.tail, a.head, a.flow, a.lo, a.hi, a.cost, a.held = tail, head, 0, 0, hi, cost, held
+	return int32(i)
+}
+
 func (n *network) addPipe(tail, head, hi, cost int32) int32 {
-	return n.addArc(arc{tail: tail, head: head, hi: hi, cost: cost, held: linear})
+	return n.addArc(tail, head, hi, cost, linear)
 }
 
 func (n *network) setFlow(a *arc, flow int32) {
@@ -105,8 +117,18 @@ func (n *network) room(s step) int32 {
 }
 
 // listSteps leaves out the arcs whose flow is fixed.
-func (n *network) listSteps(scratch *slab) {
-	first := scratch.take(len(n.nodes) + 2)
+func (n *network) listSteps() {
+	if n.isListed {
+		return
+	}
+	count := len(n.nodes)
+	numbers := zeroed(n.firstStep, 5*count+2)
+	first, numbers := numbers[:count+2], numbers[count+2:]
+	n.everyNode, n.touched = numbers[:count], numbers[count:count]
+	n.active, n.spare = numbers[2*count:2*count], numbers[3*count:3*count]
+	for v := range n.everyNode {
+		n.everyNode[v] = int32(v)
+	}
 	for i := range n.arcs {
 		if a := &n.arcs[i]; a.isOpen() {
 			first[a.tail+2]++
@@ -116,7 +138,7 @@ func (n *network) listSteps(scratch *slab) {
 	for v := 2; v < len(first); v++ {
 		first[v] += first[v-1]
 	}
-	steps := make([]step, first[len(first)-1])
+	steps := zeroed(n.steps, int(first[len(first)-1]))
 	for i := range n.arcs {
 		if a := &n.arcs[i]; a.isOpen() {
 			steps[first[a.tail+1]], steps[first[a.head+1]] = step{a.head, int32(i)}, step{a.tail, ^int32(i)}
@@ -124,23 +146,18 @@ func (n *network) listSteps(scratch *slab) {
 			first[a.head+1]++
 		}
 	}
-	n.firstStep, n.steps = first, steps
-	n.sources, n.settled = scratch.take(len(n.nodes))[:0], scratch.take(len(n.nodes))[:0]
+	n.firstStep, n.steps, n.isListed = first, steps, true
 }
 
-// arcsByTail lists those of the arcs that are wanted, by the node they leave.
-func (n *network) arcsByTail(scratch *slab, isWanted func(*arc) bool) lists {
+// arcsByTail sorts some arcs by the node that they leave.
+func (n *network) arcsByTail(scratch *slab, arcs []int32) lists {
 	byTail := newListFiller(scratch, len(n.nodes))
-	for i := range n.arcs {
-		if a := &n.arcs[i]; isWanted(a) {
-			byTail.expect(a.tail, 1)
-		}
+	for _, i := range arcs {
+		byTail.expect(n.arcs[i].tail, 1)
 	}
 	byTail.ready(scratch)
-	for i := range n.arcs {
-		if a := &n.arcs[i]; isWanted(a) {
-			byTail.add(a.tail, int32(i))
-		}
+	for _, i := range arcs {
+		byTail.add(n.arcs[i].tail, i)
 	}
 	return byTail.lists
 }
@@ -159,31 +176,28 @@ func (n *network) narrow() {
 		a.cost, a.held = 0, linear
 	}
 	for v := range n.nodes {
-		n.nodes[v].price = 0
+		n.nodes[v].price, n.nodes[v].height = 0, 0
 	}
 }
 
-// fixAcyclicArcs fixes the flow of every arc that lies on no cycle of steps with
-// room, and so cannot change. It only saves later work: see nested-fresh.
+// fixAcyclicArcs follows narrow. It fixes the flow of every arc that lies on no
+// cycle of steps with room, and so cannot change. That only saves later work: see nested-fresh.
 func (n *network) fixAcyclicArcs() {
-	c := componentSearch{network: n, stack: n.settled[:0]}
+	c := componentSearch{network: n, stack: n.spare[:0]}
 	for v := range n.nodes {
-		if n.nodes[v].rank == 0 {
+		if n.nodes[v].height == 0 {
 			c.visit(int32(v))
 		}
 	}
 	for i := range n.arcs {
-		if a := &n.arcs[i]; n.nodes[a.tail].rank != n.nodes[a.head].rank {
+		if a := &n.arcs[i]; n.nodes[a.tail].height != n.nodes[a.head].height {
 			a.lo, a.hi = a.flow, a.flow
 		}
-	}
-	for v := range n.nodes {
-		n.nodes[v].rank = 0
 	}
 }
 
 // A componentSearch is Tarjan's. It leaves the nodes of each strongly connected
-// component with one negative rank.
+// component with one negative height, from heights of 0.
 type componentSearch struct {
 	*network
 	stack   []int32
@@ -193,9 +207,9 @@ type componentSearch struct {
 func (c *componentSearch) visit(v int32) (lowest int32) {
 	c.visited++
 	rank, depth := c.visited, len(c.stack)
-	c.nodes[v].rank, c.stack, lowest = rank, append(c.stack, v), rank
+	c.nodes[v].height, c.stack, lowest = rank, append(c.stack, v), rank
 	for _, s := range c.stepsFrom(v) {
-		if other := c.nodes[s.to].rank; other >= 0 && other < lowest && c.room(s) > 0 {
+		if other := c.nodes[s.to].height; other >= 0 && other < lowest && c.room(s) > 0 {
 			if other == 0 {
 				other = c.visit(s.to)
 			}
@@ -204,7 +218,7 @@ func (c *componentSearch) visit(v int32) (lowest int32) {
 	}
 	if lowest == rank {
 		for _, w := range c.stack[depth:] {
-			c.nodes[w].rank = -rank
+			c.nodes[w].height = -rank
 		}
 		c.stack = c.stack[:depth]
 	}

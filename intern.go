@@ -41,7 +41,7 @@ func (x *hashIndex) find(hash uint64, matches func(number int32) bool) int32 {
 func (x *hashIndex) add(hash uint64, number int32) {
 	if x.used++; 4*x.used > len(x.slots) {
 		old := x.slots
-		x.slots = make([]int32, max(4*len(old), slabSize))
+		x.slots = make([]int32, max(4*len(old), leastChunk))
 		for i := 0; i < len(old); i += 2 {
 			if old[i+1] != 0 {
 				x.put(old[i], old[i+1])

@@ -4,16 +4,26 @@ package assignor
 // many small slices share one large one.
 
 // A slab hands out zeroed slices. The short ones share an allocation.
-type slab struct{ free []int32 }
+type slab struct {
+	free  []int32
+	chunk int // the size of a shared allocation, once it is above the least
+}
 
-const slabSize = 512
+const (
+	leastChunk     = 256
+	slicesPerChunk = 8
+)
+
+// expect makes slices of up to about this length share allocations.
+func (s *slab) expect(length int) { s.chunk = slicesPerChunk * length }
 
 func (s *slab) take(n int) []int32 {
 	if n > len(s.free) {
-		if n > slabSize/2 {
+		chunk := max(s.chunk, leastChunk)
+		if n > chunk/2 {
 			return make([]int32, n)
 		}
-		s.free = make([]int32, slabSize)
+		s.free = make([]int32, chunk)
 	}
 	taken := s.free[:n:n]
 	s.free = s.free[n:]
@@ -43,6 +53,15 @@ func withRoom[T any](s []T, n int) []T {
 		return s
 	}
 	return append(make([]T, 0, max(4*cap(s), len(s)+n, 64)), s...)
+}
+
+// zeroed returns n zeros, in the memory of s if they fit.
+func zeroed[T any](s []T, n int) []T {
+	if n > cap(s) {
+		return make([]T, n)
+	}
+	clear(s[:n])
+	return s[:n]
 }
 
 // lists is a numbered series of lists, stored end to end.

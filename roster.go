@@ -46,6 +46,7 @@ func (r *roster) read(format wireFormat, joins []kmsg.JoinGroupResponseMember, s
 	if size > maxJoinBytes {
 		return overLimit("bytes of subscriptions", maxJoinBytes)
 	}
+	scratch.expect(len(joins) / 2)
 	return r.readTopics(r.readMembers(format, joins, scratch), scratch)
 }
 
@@ -160,6 +161,7 @@ func (r *roster) readTopics(classes [][]byte, scratch *slab) error {
 		r.classTopics.close()
 	}
 	r.topicNames = asStrings(r.topics.names)
+	scratch.expect(len(r.members) + len(r.topicNames))
 	return nil
 }
 

@@ -9,7 +9,7 @@ package assignor
 // either kind and the rest, so each is solved apart, at a level of its own. The
 // rest are done. Neither kind can be everyone, so the recursion ends.
 func (c *coarseNetwork) balance() {
-	c.listSteps(c.scratch)
+	c.listSteps()
 	everyone := c.scratch.take(len(c.nodes) - 1)[:0]
 	// Stocks come first, so that free partitions are placed before others move.
 	for v := c.sink() + 1; int(v) < len(c.nodes); v++ {
@@ -28,26 +28,26 @@ func (c *coarseNetwork) balancePart(part []int32, shares []arc) {
 	if len(part) == 0 {
 		return
 	}
-	var partitions, weight int64
+	var partitions int64
 	shares = shares[:0]
 	for _, v := range part {
 		partitions += c.nodes[v].excess
 		if v < c.sink() {
-			partitions, weight = partitions+int64(c.arcs[v].flow), weight+int64(c.members[v].weight)
+			partitions += int64(c.arcs[v].flow)
 			shares = append(shares, c.openShare(v))
 		}
 	}
 	var level int64
 	if partitions > 0 {
-		first := &shares[0]
-		level = waterLevel(shares, partitions, first.unitCost(1+int32((partitions-1)*int64(c.members[first.tail].weight)/weight)))
+		level = waterLevel(shares, partitions, c.guessLevel(shares, partitions))
 	}
 
 	var starved, flooded []int32
-	if c.fillTo(part, level-1); c.deficit > 0 {
+	if c.fillTo(part, level-1, true); c.deficit > 0 {
 		starved, part = c.cutOff(part, true)
 	}
-	if c.fillTo(part, level); c.excess > 0 {
+	// No deficit may change place now, or a member could lose a unit below the level.
+	if c.fillTo(part, level, false); c.excess > 0 {
 		flooded, part = c.cutOff(part, false)
 	}
 	for _, v := range part {
@@ -69,7 +69,7 @@ func (c *coarseNetwork) openShare(m int32) arc {
 }
 
 // fillTo asks every member for each unit up to a level, and delivers what it can.
-func (c *coarseNetwork) fillTo(part []int32, level int64) {
+func (c *coarseNetwork) fillTo(part []int32, level int64, mayMirror bool) {
 	for _, v := range part {
 		if v < c.sink() {
 			share, open := &c.arcs[v], c.openShare(v)
@@ -77,16 +77,18 @@ func (c *coarseNetwork) fillTo(part []int32, level int64) {
 			share.lo, share.hi = share.flow, share.flow
 		}
 	}
-	c.maximise(part)
+	c.maximise(part, mayMirror)
 }
 
 // cutOff separates the nodes that can reach a deficit, or else those that an
 // excess can reach. The flow is at its maximum, so none crosses between the two.
 func (c *coarseNetwork) cutOff(part []int32, towardDeficit bool) (cut, rest []int32) {
-	reached := c.settled[:0]
+	const outside, inside = 0, -1 // as heights
+	reached := c.spare[:0]
 	for _, v := range part {
-		if excess := c.nodes[v].excess; excess != 0 && (excess < 0) == towardDeficit {
-			c.nodes[v].rank, reached = 1, append(reached, v)
+		node := &c.nodes[v]
+		if node.height = outside; node.excess != 0 && (node.excess < 0) == towardDeficit {
+			node.height, reached = inside, append(reached, v)
 		}
 	}
 	for i := 0; i < len(reached); i++ {
@@ -94,14 +96,14 @@ func (c *coarseNetwork) cutOff(part []int32, towardDeficit bool) (cut, rest []in
 			if towardDeficit {
 				s.arc = ^s.arc
 			}
-			if to := &c.nodes[s.to]; to.rank == 0 && c.room(s) > 0 {
-				to.rank, reached = 1, append(reached, s.to)
+			if to := &c.nodes[s.to]; to.height != inside && c.room(s) > 0 {
+				to.height, reached = inside, append(reached, s.to)
 			}
 		}
 	}
 	for _, v := range reached {
 		for _, s := range c.stepsFrom(v) {
-			if c.nodes[s.to].rank == 0 && s.to != c.sink() {
+			if c.nodes[s.to].height != inside && s.to != c.sink() {
 				c.arcs[max(s.arc, ^s.arc)].hi = 0
 			}
 		}
@@ -109,10 +111,10 @@ func (c *coarseNetwork) cutOff(part []int32, towardDeficit bool) (cut, rest []in
 
 	cut, rest = part[:0], reached[:0]
 	for _, v := range part {
-		if c.nodes[v].rank == 0 {
-			rest = append(rest, v)
+		if c.nodes[v].height == inside {
+			c.nodes[v].height, cut = outside, append(cut, v)
 		} else {
-			c.nodes[v].rank, cut = 0, append(cut, v)
+			rest = append(rest, v)
 		}
 	}
 	copy(part[len(cut):], rest)

@@ -10,7 +10,6 @@ package assignor
 //	stock -> remote hub, at a cost above all moves -> every other hub
 type coarseNetwork struct {
 	*solver
-	network
 	nodeCount  int32
 	remoteCost int32
 	keepArcOf  []int32 // by member: its latest keep arc
@@ -18,19 +17,10 @@ type coarseNetwork struct {
 
 func (s *solver) newCoarseNetwork() *coarseNetwork {
 	c := &coarseNetwork{solver: s, nodeCount: s.sink() + 1, remoteCost: int32(len(s.items)) + 1}
-	c.arcs = make([]arc, 0, c.mostArcs())
 	c.keepArcOf = s.scratch.take(len(s.members))
+	c.addShares(c.mostArcs())
 	for m := range s.members {
-		c.addArc(arc{tail: int32(m), head: s.sink(), hi: unbounded, cost: s.unit[m]})
-	}
-	if !s.plan.isBlank {
-		for _, t := range s.lanes {
-			for _, m := range s.plan.ownersOf(t) {
-				if m >= 0 {
-					c.arcs[m].held++
-				}
-			}
-		}
+		c.arcs[m].hi = unbounded
 	}
 	var hubs rackHubs
 	if s.rackSetOf != nil {
@@ -52,7 +42,7 @@ func (s *solver) newCoarseNetwork() *coarseNetwork {
 		c.addKeepArcs(st)
 	}
 
-	c.nodes = make([]node, c.nodeCount)
+	c.nodes = zeroed(c.nodes, int(c.nodeCount))
 	c.nodes[s.sink()].excess = -int64(len(s.items))
 	for _, st := range s.stocks {
 		c.nodes[st.node].excess = int64(st.size)
@@ -70,11 +60,7 @@ func (c *coarseNetwork) addNode() int32 {
 	return c.nodeCount - 1
 }
 
-// movesOutrankSpread is also false if there is nothing to move.
-func (s *solver) movesOutrankSpread() bool { return s.claimants != nil && !s.balancer.evenTopics }
-
-func (c *coarseNetwork) mostArcs() int {
-	arcs := len(c.members)
+func (c *coarseNetwork) mostArcs() (arcs int) {
 	for i, st := range c.stocks {
 		candidates := len(c.candidates.at(st.pool))
 		if i == 0 || st.pool != c.stocks[i-1].pool {
@@ -142,19 +128,46 @@ func (c *coarseNetwork) addKeepArcs(st *stock) {
 	st.endKeep = int32(len(c.arcs))
 }
 
+// minimiseLocalityAndMoves goes on from the flow that balance found, unless that
+// strayed further from the current assignment than a new start has to go.
+func (c *coarseNetwork) minimiseLocalityAndMoves() {
+	shares, arcs := c.arcs[:c.sink()], c.arcs[c.sink():]
+	kept := c.keepArcOf
+	clear(kept)
+	strayed, toMove := int64(0), int64(len(c.items))
+	for _, st := range c.stocks {
+		for k := st.firstKeep; k < st.endKeep; k++ {
+			if a := &c.arcs[k]; a.cost < 0 {
+				strayed, kept[a.head] = strayed+int64(a.hi-a.flow), kept[a.head]+a.hi
+			}
+		}
+	}
+	for m := range shares {
+		toMove -= int64(min(kept[m], shares[m].hi))
+	}
+	if strayed > 2*toMove {
+		for i := range arcs {
+			c.setFlow(&arcs[i], 0)
+		}
+		for m := range shares {
+			c.setFlow(&shares[m], min(max(kept[m], shares[m].lo), shares[m].hi))
+		}
+	}
+	c.minimiseLinear()
+}
+
 // settleKeepers takes out of the problem what every best plan agrees on. A
 // partition that must stay is assigned, and one that must go loses its keeper.
 func (c *coarseNetwork) settleKeepers() {
 	for i := range c.stocks {
 		st := &c.stocks[i]
+		isAnyFixed := false
 		for k := st.firstKeep; k < st.endKeep; k++ {
 			a, share := &c.arcs[k], &c.arcs[c.arcs[k].head]
-			if c.keepArcOf[a.head] = k; a.isOpen() {
-				st.openKeeps++
-			}
+			c.keepArcOf[a.head], isAnyFixed = k, isAnyFixed || !a.isOpen()
 			share.lo, share.hi = max(share.lo-a.lo, 0), share.hi-a.lo
 		}
-		for p := st.firstPile; p != none && st.openKeeps < st.endKeep-st.firstKeep; p = c.piles[p].nextInStock {
+		for p := st.firstPile; p != none && isAnyFixed; p = c.piles[p].nextInStock {
 			c.settlePile(&c.piles[p])
 		}
 	}
@@ -185,16 +198,19 @@ func (c *coarseNetwork) openRoutes() lists {
 		}
 	}
 	routes := newListFiller(c.scratch, len(c.nodes))
-	open := c.arcs[c.sink():c.sink()]
-	for _, a := range c.arcs[c.sink():] {
-		if a.hi > 0 && (a.head > c.sink() || c.arcs[a.head].hi > 0) {
-			open = append(open, a)
+	shares, arcs := c.arcs[:c.sink()], c.arcs[c.sink():]
+	for i := range arcs {
+		if a := &arcs[i]; int(a.head) < len(shares) && shares[a.head].hi == 0 {
+			a.hi = 0
+		} else if a.hi > 0 {
 			routes.expect(a.tail, 1)
 		}
 	}
 	routes.ready(c.scratch)
-	for i := range open {
-		routes.add(open[i].tail, open[i].head)
+	for i := range arcs {
+		if a := &arcs[i]; a.hi > 0 {
+			routes.add(a.tail, a.head)
+		}
 	}
 	return routes.lists
 }

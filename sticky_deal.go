@@ -3,17 +3,23 @@ package assignor
 // deal turns the fine network's counts into partitions. Keepers keep their lowest.
 // The rest of each pile goes out in ascending order, to its takers in turn.
 func (f *fineNetwork) deal() {
-	isHub := func(v int32) bool { return f.memberAt[v] == none }
-	d := dealer{fineNetwork: f, turns: make([]turn, len(f.nodes))}
-	d.ways = f.arcsByTail(f.scratch, func(a *arc) bool { return a.flow > 0 && isHub(a.tail) })
+	const longestRoute = 4 // pile, remote hub, hub, cell, member
+	arcs, memberAt := f.arcs, f.memberAt
+	used := f.scratch.take(int(min(int64(len(arcs)), longestRoute*int64(len(f.items)))))[:0]
+	for i := len(f.members); i < len(arcs); i++ {
+		if arcs[i].flow > 0 && memberAt[arcs[i].tail] == none {
+			used = append(used, int32(i))
+		}
+	}
+	d := dealer{fineNetwork: f, ways: f.arcsByTail(f.scratch, used), turns: make([]turn, len(f.nodes))}
 	for i := range f.piles {
 		p := &f.piles[i]
 		for _, it := range d.keep(p) {
 			v := p.node
-			for isHub(v) {
+			for memberAt[v] == none {
 				v = d.follow(v)
 			}
-			f.plan.ownerOf[it.part] = f.memberAt[v]
+			f.plan.ownerOf[it.part] = memberAt[v]
 		}
 	}
 }
@@ -39,10 +45,11 @@ func (d *dealer) keep(p *pile) []item {
 		}
 	}
 	freed := items[:0]
+	quota, ownerOf := d.tally, d.plan.ownerOf
 	for _, it := range items {
-		if it.keeper != noMember && d.tally[it.keeper] > 0 {
-			d.tally[it.keeper]--
-			d.plan.ownerOf[it.part] = it.keeper
+		if it.keeper != noMember && quota[it.keeper] > 0 {
+			quota[it.keeper]--
+			ownerOf[it.part] = it.keeper
 		} else {
 			freed = append(freed, it)
 		}

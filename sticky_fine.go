@@ -6,12 +6,12 @@ package assignor
 // outlet, they meet in a node of their own, a cell.
 type fineNetwork struct {
 	*solver
-	network
 	sections []section
 	memberAt []int32 // by node: the member, for a member or its cell; else none
 
 	outlets []outlet // by member, in the current lane
 	tally   []int32  // by member; all 0 between uses
+	keepers []int32  // of the current pile
 }
 
 // A section is one lane's part of the fine network.
@@ -35,23 +35,25 @@ type routeCopier struct {
 	copyOf []int32 // by coarse hub: its latest copy
 }
 
-func newFineNetwork(c *coarseNetwork) *fineNetwork {
-	f := &fineNetwork{solver: c.solver, outlets: make([]outlet, len(c.members)), tally: c.keepArcOf}
-	clear(f.tally)
-	copier := routeCopier{fineNetwork: f, routes: c.openRoutes(), copyOf: c.scratch.take(len(c.nodes))}
+// newFineNetwork keeps the shares' bounds from the network before it.
+func (s *solver) newFineNetwork(routes lists) *fineNetwork {
+	members := len(s.members)
+	f := &fineNetwork{solver: s, outlets: make([]outlet, members), tally: s.scratch.take(members), keepers: s.scratch.take(members)}
+	copier := routeCopier{fineNetwork: f, routes: routes, copyOf: s.scratch.take(int(routes.count()))}
 	f.findSections()
 	arcs, nodes := copier.mostArcsAndNodes()
-	f.arcs, f.memberAt = make([]arc, 0, arcs), c.scratch.take(nodes)[:0]
-	for m, share := range c.arcs[:c.sink()] {
-		f.addArc(arc{tail: f.addNode(int32(m)), head: f.sink(), lo: share.lo, hi: share.hi, held: linear})
-		f.outlets[m].lane = none
+	f.reserve(members, arcs)
+	f.memberAt = s.scratch.take(nodes)[:0]
+	for m := range f.arcs {
+		share := &f.arcs[f.addNode(int32(m))]
+		share.flow, share.cost, share.held, f.outlets[m].lane = 0, 0, linear, none
 	}
 	f.addNode(none)
 	for i := range f.sections {
 		copier.addSection(&f.sections[i])
 	}
 
-	f.nodes = make([]node, len(f.memberAt))
+	f.nodes = zeroed(f.nodes, len(f.memberAt))
 	for _, s := range f.sections {
 		for _, p := range s.piles {
 			f.nodes[p.node].excess = int64(p.end - p.first)
@@ -89,20 +91,9 @@ func (f *fineNetwork) addNode(member int32) int32 {
 
 func (c *routeCopier) mostArcsAndNodes() (arcs, nodes int) {
 	arcs, nodes = len(c.members), len(c.members)+1
-	var visit func(v, lane int32)
-	visit = func(v, lane int32) {
-		arcs, nodes = arcs+len(c.routes.at(v)), nodes+1
-		for _, to := range c.routes.at(v) {
-			if to < c.sink() {
-				break // it leads to members only
-			} else if c.copyOf[to] != ^lane {
-				c.copyOf[to] = ^lane
-				visit(to, lane)
-			}
-		}
-	}
 	for i := range c.piles {
-		visit(c.stocks[c.piles[i].stock].node, c.piles[i].lane)
+		moreArcs, moreNodes := c.measureRoutes(c.stocks[c.piles[i].stock].node, c.piles[i].lane)
+		arcs, nodes = arcs+moreArcs, nodes+moreNodes
 	}
 	if c.movesOutrankSpread() {
 		keeps := c.mostKeepers()
@@ -113,14 +104,26 @@ func (c *routeCopier) mostArcsAndNodes() (arcs, nodes int) {
 	return arcs, nodes
 }
 
-func (f *fineNetwork) mostKeepers() (keepers int) {
-	for _, p := range f.piles {
-		st := &f.stocks[p.stock]
-		most := len(f.candidates.at(st.pool))
-		if f.movesOutrankSpread() {
-			most = int(st.openKeeps)
+// measureRoutes counts what copyRoutes will add.
+func (c *routeCopier) measureRoutes(v, lane int32) (arcs, nodes int) {
+	arcs, nodes = len(c.routes.at(v)), 1
+	for _, to := range c.routes.at(v) {
+		if to < c.sink() {
+			break // it leads to members only
 		}
-		keepers += min(int(p.end-p.first), most)
+		if c.copyOf[to] != ^lane {
+			c.copyOf[to] = ^lane
+			moreArcs, moreNodes := c.measureRoutes(to, lane)
+			arcs, nodes = arcs+moreArcs, nodes+moreNodes
+		}
+	}
+	return arcs, nodes
+}
+
+func (f *fineNetwork) mostKeepers() (keepers int) {
+	for i := range f.piles {
+		p := &f.piles[i]
+		keepers += min(int(p.end-p.first), len(f.candidates.at(f.poolOf[p.lane])))
 	}
 	return keepers
 }
@@ -128,20 +131,22 @@ func (f *fineNetwork) mostKeepers() (keepers int) {
 func (c *routeCopier) addSection(s *section) {
 	lane := s.piles[0].lane
 	s.firstNode, s.firstArc = int32(len(c.memberAt)), int32(len(c.arcs))
-	owners := c.plan.ownersOf(lane)
-	for i := 0; i < len(owners); {
-		end := runEnd(owners, i)
-		if m := owners[i]; m >= 0 {
-			c.outletOf(m, lane).held += int32(end - i)
+	if outlets := c.outlets; c.claimants != nil || !c.plan.isBlank {
+		for _, m := range c.plan.ownersOf(lane) {
+			if m >= 0 {
+				outlets[m].in(lane).held++
+			}
 		}
-		i = end
 	}
 	for i := range s.piles {
 		p := &s.piles[i]
 		p.node = c.addNode(none)
 		c.copyRoutes(s, c.stocks[p.stock].node, p.node)
 		if c.movesOutrankSpread() {
-			c.eachKeeper(p, func(m, count int32) { c.addInlet(p.node, m, lane, count) })
+			for _, m := range c.tallyKeepers(p) {
+				c.addInlet(p.node, m, lane, c.tally[m])
+				c.tally[m] = 0
+			}
 		}
 	}
 	s.endNode, s.endArc = int32(len(c.memberAt)), int32(len(c.arcs))
@@ -162,39 +167,37 @@ func (c *routeCopier) copyRoutes(s *section, original, copied int32) {
 	}
 }
 
-// eachKeeper calls visit with each keeper in a pile, and how many it could keep.
-func (f *fineNetwork) eachKeeper(p *pile, visit func(m, count int32)) {
-	items := f.itemsOf(p)
-	for _, it := range items {
-		if it.keeper != noMember {
-			f.tally[it.keeper]++
+// tallyKeepers returns a pile's keepers, and tallies how many each could keep.
+func (f *fineNetwork) tallyKeepers(p *pile) []int32 {
+	keepers, tally := f.keepers[:0], f.tally
+	for _, it := range f.itemsOf(p) {
+		if m := it.keeper; m != noMember {
+			if tally[m]++; tally[m] == 1 {
+				keepers = append(keepers, m)
+			}
 		}
 	}
-	for _, it := range items {
-		if m := it.keeper; m != noMember && f.tally[m] > 0 {
-			visit(m, f.tally[m])
-			f.tally[m] = 0
-		}
-	}
+	return keepers
 }
 
-func (f *fineNetwork) outletOf(m, lane int32) *outlet {
-	o := &f.outlets[m]
+// in resets the outlet if it is of an earlier lane.
+func (o *outlet) in(lane int32) *outlet {
 	if o.lane != lane {
-		*o = outlet{lane: lane, arc: none}
+		o.lane, o.held, o.arc = lane, 0, none
 	}
 	return o
 }
 
 // addInlet lets up to hi partitions go from a node to a member.
 func (f *fineNetwork) addInlet(from, m, lane, hi int32) {
-	o, room := f.outletOf(m, lane), f.arcs[m].hi
+	o, n := f.outlets[m].in(lane), &f.network
+	room := n.arcs[m].hi
 	if o.arc == none {
-		o.arc = f.addArc(arc{tail: from, head: m, hi: min(hi, room), cost: f.unit[m], held: o.held})
+		o.arc = n.addArc(from, m, min(hi, room), f.unit[m], o.held)
 		return
 	}
-	f.addPipe(from, f.cellBefore(o.arc), hi, 0)
-	f.arcs[o.arc].hi = min(f.arcs[o.arc].hi+hi, room)
+	n.addPipe(from, f.cellBefore(o.arc), hi, 0)
+	n.arcs[o.arc].hi = min(n.arcs[o.arc].hi+hi, room)
 }
 
 // cellBefore returns the cell that feeds an outlet, and makes it if need be.
@@ -202,7 +205,7 @@ func (f *fineNetwork) cellBefore(outlet int32) int32 {
 	a := f.arcs[outlet]
 	if f.memberAt[a.tail] == none {
 		cell := f.addNode(a.head)
-		f.addArc(arc{tail: a.tail, head: cell, flow: a.flow, hi: a.hi, held: linear})
+		f.arcs[f.addPipe(a.tail, cell, a.hi, 0)].flow = a.flow
 		f.arcs[outlet].tail = cell
 	}
 	return f.arcs[outlet].tail

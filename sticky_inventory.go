@@ -1,10 +1,11 @@
 package assignor
 
-import "cmp"
-
 // An inventory sorts the open partitions into heaps of interchangeable ones, so
 // that the networks can work on counts.
 type inventory struct {
+	lanesByPool []int32 // the lanes that have candidates
+	lastPoolOf  []int32 // by member: the latest pool that it was seen to be a candidate of
+
 	items  []item
 	piles  []pile  // those of a lane are adjacent
 	stocks []stock // those of a pool are adjacent
@@ -34,90 +35,112 @@ type stock struct {
 	// In the coarse network:
 	node               int32
 	firstKeep, endKeep int32 // its arcs for partitions that stay
-	openKeeps          int32 // how many of those are undecided at its end
 }
 
 func (v *inventory) itemsOf(p *pile) []item { return v.items[p.first:p.end] }
 
-// takeInventory starts with the pools that have the fewest candidates, so that
+// orderLanes starts with the pools that have the fewest candidates, so that
 // greedy steps serve them before their members are full.
-func (s *solver) takeInventory() {
-	pools, rackSets := s.candidates.count(), int32(1)
-	if s.rackSetOf != nil {
-		rackSets = s.rackSets.count()
+func (s *solver) orderLanes() {
+	s.lastPoolOf = s.scratch.takeFilled(len(s.members), none)
+	pools := s.candidates.count()
+	if pools == 1 && len(s.candidates.items) > 0 {
+		s.lanesByPool = s.lanes
+		return
 	}
-	lanesOf := newListFiller(s.scratch, int(pools))
-	var items, piles int32
+	lanesOf, poolsOfSize := newListFiller(s.scratch, int(pools)), newListFiller(s.scratch, len(s.members)+1)
 	for _, t := range s.lanes {
 		lanesOf.expect(s.poolOf[t], 1)
-		items, piles = items+s.sizeOf(t), piles+min(s.sizeOf(t), rackSets)
+	}
+	for pool := range pools {
+		poolsOfSize.expect(int32(len(s.candidates.at(pool))), 1)
 	}
 	lanesOf.ready(s.scratch)
+	poolsOfSize.ready(s.scratch)
 	for _, t := range s.lanes {
 		lanesOf.add(s.poolOf[t], t)
 	}
-	order := s.scratch.take(int(pools))
-	for pool := range order {
-		order[pool] = int32(pool)
+	for pool := range pools {
+		poolsOfSize.add(int32(len(s.candidates.at(pool))), pool)
 	}
-	sortIfNeeded(order, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(len(s.candidates.at(a)), len(s.candidates.at(b))), cmp.Compare(a, b))
-	})
-
-	s.items, s.piles = make([]item, 0, items), make([]pile, 0, piles)
-	s.stocks = make([]stock, 0, min(int64(piles), int64(pools)*int64(rackSets)))
-	sorter := pileSorter{
-		solver:     s,
-		lastPoolOf: s.scratch.takeFilled(len(s.members), none),
-		pileOf:     s.scratch.takeFilled(int(rackSets), none),
-	}
-	for _, pool := range order {
-		for _, m := range s.candidates.at(pool) {
-			sorter.lastPoolOf[m] = pool
-		}
-		if len(s.candidates.at(pool)) > 0 {
-			for _, t := range lanesOf.at(pool) {
-				sorter.addLane(t)
-			}
-		}
+	s.lanesByPool = s.scratch.take(len(s.lanes))[:0]
+	for _, pool := range poolsOfSize.items[len(poolsOfSize.at(0)):] {
+		s.lanesByPool = append(s.lanesByPool, lanesOf.at(pool)...)
 	}
 }
 
-type pileSorter struct {
-	*solver
-	lastPoolOf []int32 // by member: the latest pool that it is a candidate of
-	pileOf     []int32 // by rack set: its latest pile
-}
+// takeInventory lists up to mostItems partitions. Those of a member that keeps
+// all it owns go straight into the plan.
+func (s *solver) takeInventory(keepsAll []bool, mostItems int32) {
+	rackSets := int32(1)
+	if s.rackSetOf != nil {
+		rackSets = s.rackSets.count()
+	}
+	var piles int32
+	for _, t := range s.lanesByPool {
+		piles += min(s.sizeOf(t), rackSets)
+	}
+	piles = min(piles, mostItems)
+	s.items, s.piles = zeroed(s.items, int(mostItems))[:0], zeroed(s.piles, int(piles))[:0]
+	s.stocks = zeroed(s.stocks, int(min(int64(piles), int64(s.candidates.count())*int64(rackSets))))[:0]
 
-func (s *pileSorter) addLane(t int32) {
-	first, owners, pool := s.firstPart[t], s.plan.ownersOf(t), s.poolOf[t]
-	firstPile := len(s.piles)
-	if s.rackSetOf == nil {
-		items := s.items
-		for i, owner := range owners {
-			if p := first + int32(i); owner == noMember {
-				items = append(items, item{p, s.keeperOf(p, pool)})
+	sorter := pileSorter{solver: s, keepsAll: keepsAll, pileOf: s.scratch.takeFilled(int(rackSets), none)}
+	pool := int32(none)
+	for _, t := range s.lanesByPool {
+		if pool != s.poolOf[t] && s.claimants != nil {
+			pool = s.poolOf[t]
+			for _, m := range s.candidates.at(pool) {
+				s.lastPoolOf[m] = pool
 			}
 		}
-		if len(items) > len(s.items) {
-			p := s.pileFor(t, 0)
-			p.first, p.end, s.items = int32(len(s.items)), int32(len(items)), items
+		if s.rackSetOf == nil {
+			sorter.addWhole(t)
+		} else {
+			sorter.addByRacks(t)
 		}
-	} else {
-		s.sortByRacks(t)
 	}
-	for i := firstPile; i < len(s.piles); i++ {
+	for i := range s.piles {
 		p := &s.piles[i]
 		s.stocks[p.stock].size += p.end - p.first
 	}
 }
 
-func (s *pileSorter) sortByRacks(t int32) {
+type pileSorter struct {
+	*solver
+	keepsAll []bool  // by member, or nil
+	pileOf   []int32 // by rack set: its latest pile
+}
+
+func (s *pileSorter) addWhole(t int32) {
+	first, owners, pool := s.firstPart[t], s.plan.ownersOf(t), s.poolOf[t]
+	items, claimants, lastPoolOf, keepsAll := s.items, s.claimants, s.lastPoolOf, s.keepsAll
+	for i, owner := range owners {
+		if owner != noMember {
+			continue
+		}
+		p := first + int32(i)
+		if keeper := keeperOf(p, pool, claimants, lastPoolOf); uint(keeper) < uint(len(keepsAll)) && keepsAll[keeper] {
+			owners[i] = keeper
+		} else {
+			items = append(items, item{p, keeper})
+		}
+	}
+	if len(items) > len(s.items) {
+		p := s.newPile(t, 0)
+		p.first, p.end, s.items = int32(len(s.items)), int32(len(items)), items
+	}
+}
+
+func (s *pileSorter) addByRacks(t int32) {
 	first, owners, firstPile := s.firstPart[t], s.plan.ownersOf(t), len(s.piles)
 	rackSets := s.rackSetOf[first:]
 	for i, owner := range owners {
 		if owner == noMember {
-			s.pileFor(t, rackSets[i]).end++
+			if p := s.pileOf[rackSets[i]]; int(p) >= firstPile {
+				s.piles[p].end++
+			} else {
+				s.newPile(t, rackSets[i]).end++
+			}
 		}
 	}
 	for i := firstPile; i < len(s.piles); i++ {
@@ -128,27 +151,24 @@ func (s *pileSorter) sortByRacks(t int32) {
 	for i, owner := range owners {
 		if owner == noMember {
 			p := &s.piles[s.pileOf[rackSets[i]]]
-			s.items[p.end] = item{first + int32(i), s.keeperOf(first+int32(i), s.poolOf[t])}
+			s.items[p.end] = item{first + int32(i), keeperOf(first+int32(i), s.poolOf[t], s.claimants, s.lastPoolOf)}
 			p.end++
 		}
 	}
 }
 
-func (s *pileSorter) keeperOf(p, pool int32) int32 {
-	if s.claimants != nil {
-		if m := s.claimants[p]; m >= 0 && s.lastPoolOf[m] == pool {
+func keeperOf(p, pool int32, claimants, lastPoolOf []int32) int32 {
+	if int(p) < len(claimants) {
+		if m := claimants[p]; m >= 0 && lastPoolOf[m] == pool {
 			return m
 		}
 	}
 	return noMember
 }
 
-// pileFor finds or makes a lane's pile for a rack set, and that pile's stock.
-func (s *pileSorter) pileFor(t, rackSet int32) *pile {
+// newPile starts a lane's pile for a rack set, in a new stock if need be.
+func (s *pileSorter) newPile(t, rackSet int32) *pile {
 	previous, next := s.pileOf[rackSet], int32(len(s.piles))
-	if previous != none && s.piles[previous].lane == t {
-		return &s.piles[previous]
-	}
 	p := pile{lane: t, nextInStock: none, stock: int32(len(s.stocks))}
 	if previous != none && s.poolOf[s.piles[previous].lane] == s.poolOf[t] {
 		p.stock, s.piles[previous].nextInStock = s.piles[previous].stock, next

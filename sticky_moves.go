@@ -10,7 +10,8 @@ func (f *fineNetwork) minimiseMoves() {
 	if f.rackSetOf != nil {
 		reach = f.findHubReach()
 		keeps := f.mostKeepers()
-		f.arcs, f.memberAt = slices.Grow(f.arcs, 2*keeps), slices.Grow(f.memberAt, keeps)
+		f.reserve(len(f.arcs), len(f.arcs)+2*keeps)
+		f.memberAt = slices.Grow(f.memberAt, keeps)
 	}
 	hubOf := f.scratch.take(len(f.members))
 	for m := range f.outlets {
@@ -20,7 +21,7 @@ func (f *fineNetwork) minimiseMoves() {
 		lane := s.piles[0].lane
 		for i := s.firstArc; i < s.endArc; i++ {
 			if a := &f.arcs[i]; a.head < f.sink() && a.hi > 0 {
-				f.outletOf(a.head, lane).arc, hubOf[a.head] = i, a.tail
+				f.outlets[a.head].in(lane).arc, hubOf[a.head] = i, a.tail
 			}
 		}
 		for i := range s.piles {
@@ -28,8 +29,10 @@ func (f *fineNetwork) minimiseMoves() {
 			if f.rackSetOf != nil {
 				reach.startAt(p.node)
 			}
-			f.eachKeeper(p, func(m, count int32) {
-				switch outlet := f.outletOf(m, lane).arc; {
+			for _, m := range f.tallyKeepers(p) {
+				count := f.tally[m]
+				f.tally[m] = 0
+				switch outlet := f.outlets[m].in(lane).arc; {
 				case outlet == none:
 				case hubOf[m] == p.node:
 					// The pile feeds the outlet, which has one undecided unit at most.
@@ -39,12 +42,12 @@ func (f *fineNetwork) minimiseMoves() {
 				case reach.includes(hubOf[m]):
 					f.addPipe(p.node, f.cellBefore(outlet), min(count, f.arcs[outlet].hi), -1)
 				}
-			})
+			}
 		}
 	}
 	f.nodes = append(f.nodes, make([]node, len(f.memberAt)-len(f.nodes))...)
-	f.steps, f.search = nil, search{}
-	f.minimiseLinear(f.scratch)
+	f.isListed = false
+	f.minimiseLinear()
 }
 
 // A hubReach says which hubs a pile may still send to, directly or through its
@@ -59,7 +62,13 @@ type hubReach struct {
 
 func (f *fineNetwork) findHubReach() hubReach {
 	r := hubReach{network: &f.network, remoteOf: f.scratch.take(len(f.nodes)), markOf: f.scratch.take(len(f.nodes))}
-	r.links = f.arcsByTail(f.scratch, func(a *arc) bool { return a.hi > 0 && a.head > f.sink() })
+	links := f.scratch.take(len(f.arcs))[:0]
+	for i := range f.arcs {
+		if a := &f.arcs[i]; a.hi > 0 && a.head > f.sink() {
+			links = append(links, int32(i))
+		}
+	}
+	r.links = f.arcsByTail(f.scratch, links)
 	for _, p := range f.piles {
 		r.markOf[p.node] = none
 	}

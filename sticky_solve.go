@@ -12,11 +12,12 @@ import "slices"
 type solver struct {
 	*stickyTask
 	inventory
+	network
 	unit []int32 // by member: the cost of its first partition
 }
 
-// In both networks node m is member m, arc m leads from it to the sink, and the
-// sink is the next node.
+// In both networks node m is member m, and the sink is the next node. Arc m, the
+// member's share, leads from it to the sink.
 func (s *solver) sink() int32 { return int32(len(s.members)) }
 
 func (task *stickyTask) solve() {
@@ -27,27 +28,74 @@ func (task *stickyTask) solve() {
 		}
 		return
 	}
-	task.solveByFlow()
+	if s := newSolver(task); task.rackSetOf != nil || !s.solveAsIfAlike() {
+		s.solveInFull()
+	}
 }
 
-func (task *stickyTask) solveByFlow() {
+func newSolver(task *stickyTask) *solver {
 	s := &solver{stickyTask: task, unit: task.unitCosts()}
-	if s.takeInventory(); len(s.items) == 0 {
+	s.orderLanes()
+	return s
+}
+
+func (s *solver) solveInFull() {
+	if s.takeInventory(nil, int32(s.partitionCount())); len(s.items) == 0 {
 		return
 	}
 	coarse := s.newCoarseNetwork()
 	coarse.balance()
-	coarse.minimiseLinear(s.scratch) // locality, and moves unless spread outranks them
+	coarse.minimiseLocalityAndMoves()
 	coarse.narrow()
 	coarse.fixAcyclicArcs()
 	coarse.settleKeepers()
 
-	fine := newFineNetwork(coarse)
-	fine.spread()
-	if s.balancer.evenTopics && s.claimants != nil {
-		fine.minimiseMoves()
+	fine := s.newFineNetwork(coarse.openRoutes())
+	fine.guessSpread()
+	fine.repairSpread()
+	fine.finish()
+}
+
+func (f *fineNetwork) finish() {
+	if f.balancer.evenTopics && f.claimants != nil {
+		f.minimiseMoves()
 	}
-	fine.deal()
+	f.deal()
+}
+
+// movesOutrankSpread is also false if there is nothing to move.
+func (s *solver) movesOutrankSpread() bool { return s.claimants != nil && !s.balancer.evenTopics }
+
+// addShares starts a network with the members' shares, closed. Each holds what
+// the plan gives its member already.
+func (s *solver) addShares(moreArcs int) {
+	s.reserve(0, len(s.members)+moreArcs)
+	for m := range s.sink() {
+		s.addArc(m, s.sink(), 0, s.unit[m], 0)
+	}
+	if s.plan.isBlank {
+		return
+	}
+	for _, t := range s.lanes {
+		for _, m := range s.plan.ownersOf(t) {
+			if m >= 0 {
+				s.arcs[m].held++
+			}
+		}
+	}
+}
+
+// guessLevel is the water level of some shares if their weights are equal, and
+// near it otherwise.
+func (s *solver) guessLevel(shares []arc, partitions int64) int64 {
+	var weight int64
+	var first *arc
+	for i := len(shares) - 1; i >= 0; i-- {
+		if share := &shares[i]; share.hi > 0 {
+			first, weight = share, weight+int64(s.members[share.tail].weight)
+		}
+	}
+	return first.unitCost(1 + int32((partitions-1)*int64(s.members[first.tail].weight)/weight))
 }
 
 // isFreshAndEven says whether RoundRobin's plan is among the best, as it is when
@@ -66,11 +114,18 @@ const weightScale = 720_720_000
 
 // unitCosts returns 1/weight for each member, in the smallest whole numbers.
 func (task *stickyTask) unitCosts() []int32 {
-	unit := task.scratch.take(len(task.members))
+	unit := task.scratch.takeFilled(len(task.members), 1)
 	var divisor int32
+	isEqual := true
+	for m := range task.members {
+		isEqual = isEqual && task.members[m].weight == task.members[0].weight
+	}
+	if isEqual {
+		return unit
+	}
 	for m := range unit {
 		unit[m] = weightScale / task.members[m].weight
-		for rest := unit[m]; rest != 0 && rest != divisor; {
+		for rest := unit[m]; rest != 0; {
 			divisor, rest = rest, divisor%rest
 		}
 	}

@@ -1,6 +1,9 @@
 package assignor
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Above this many partitions, and only where spread ranks last, the search for
 // it stops after a fixed amount of work for each arc.
@@ -10,23 +13,29 @@ const (
 	spreadWorkAtLeast = 1 << 18
 )
 
-// spread first shares each lane as evenly as it could be on its own. If that
-// gives every member its count, as it mostly does, the plan is the best.
-// Otherwise the search repairs it at the least cost.
-func (f *fineNetwork) spread() {
+// guessSpread shares each lane as evenly as it could be on its own, and returns
+// how many partitions that leaves over. Mostly none, and then the plan is the best.
+func (f *fineNetwork) guessSpread() (misplaced int64) {
 	f.pourLanes()
 	f.handOutSpareUnits()
-	leastUnit := int32(math.MaxInt32)
 	for m := range f.members {
 		share := &f.arcs[m]
 		f.setFlow(share, min(max(int32(f.nodes[m].excess), share.lo), share.hi))
-		leastUnit = min(leastUnit, f.unit[m])
 	}
+	for v := range f.nodes {
+		misplaced += max(f.nodes[v].excess, 0)
+	}
+	return misplaced
+}
+
+// repairSpread moves what the guess left over at the least cost, and says
+// whether all of it found a place.
+func (f *fineNetwork) repairSpread() bool {
 	budget := int64(math.MaxInt64)
 	if f.partitionCount() > alwaysExactUpTo && !f.balancer.evenTopics && !f.balancer.exactSpread {
 		budget = spreadWorkAtLeast + spreadWorkPerArc*int64(len(f.arcs))
 	}
-	f.minimiseConvex(f.scratch, 2*int64(leastUnit), budget)
+	return f.minimiseConvex(2*int64(slices.Min(f.unit)), budget)
 }
 
 // pourLanes fills each lane's outlets to just below its water level, and prices

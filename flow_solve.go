@@ -1,0 +1,85 @@
+package assignor
+
+import "slices"
+
+// maximise moves all of the excess that can move among some nodes, at any cost.
+func (n *network) maximise(scope []int32, mayMirror bool) {
+	n.ignoresCosts = true
+	n.drain(scope, mayMirror, nil)
+	n.ignoresCosts = false
+}
+
+// drainAll lists the steps only if there is something to search for.
+func (n *network) drainAll(afterPhase func(moved int64)) {
+	n.excess, n.deficit = 0, 0
+	if slices.ContainsFunc(n.nodes, func(v node) bool { return v.excess != 0 }) {
+		n.listSteps()
+		n.drain(n.everyNode, true, afterPhase)
+	}
+}
+
+// minimiseLinear solves a network whose arcs are linear and whose prices are 0.
+func (n *network) minimiseLinear() {
+	for i := range n.arcs {
+		if a := &n.arcs[i]; a.cost < 0 {
+			n.setFlow(a, a.hi)
+		} else if a.cost > 0 {
+			n.setFlow(a, a.lo)
+		}
+	}
+	n.drainAll(nil)
+}
+
+// minimiseConvex solves a network that meets the invariant, and says whether
+// it has a solution.
+//
+// An exact phase may move a single unit over each convex arc. So while progress
+// is slow the tolerance widens, from the given one up, and then it shrinks back
+// to 0 in rounds. Once the work is over budget it only widens, which soon ends
+// the search with a flow that is nearly the cheapest.
+func (n *network) minimiseConvex(leastTolerance, budget int64) bool {
+	const (
+		factor       = 4
+		slowProgress = 4 // phases still needed, at this phase's pace
+		maxTolerance = 1 << 58
+	)
+	for isFirstRound := true; ; isFirstRound = false {
+		n.drainAll(func(moved int64) {
+			if n.excess > 0 && n.work > budget || isFirstRound && n.excess > slowProgress*moved {
+				n.tolerance = min(max(factor*n.tolerance, leastTolerance), maxTolerance)
+			}
+		})
+		if n.excess > 0 || n.tolerance == 0 || n.work > budget {
+			return n.excess == 0
+		}
+		n.tighten(min(n.tolerance, n.worstError()) / factor)
+	}
+}
+
+// worstError returns the least tolerance under which the invariant holds.
+func (n *network) worstError() (worst int64) {
+	for i := range n.arcs {
+		if a := &n.arcs[i]; a.isConvex() {
+			gain := n.gain(a)
+			if a.flow < a.hi {
+				worst = max(worst, gain-a.unitCost(a.flow+1))
+			}
+			if a.flow > a.lo {
+				worst = max(worst, a.unitCost(a.flow)-gain)
+			}
+		}
+	}
+	return worst
+}
+
+// tighten restores the invariant under a smaller tolerance, which makes new excess.
+func (n *network) tighten(tolerance int64) {
+	n.tolerance = tolerance
+	n.work += 2 * int64(len(n.arcs))
+	for i := range n.arcs {
+		if a := &n.arcs[i]; a.isConvex() {
+			gain := n.gain(a)
+			n.setFlow(a, min(max(a.flow, a.flowAt(gain-tolerance-1)), a.flowAt(gain+tolerance)))
+		}
+	}
+}
