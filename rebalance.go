@@ -112,7 +112,7 @@ func (r *rebalance) plan(counts map[string]int32, o *outcome) error {
 		return r.failure(err)
 	}
 	if b.load != nil {
-		b.lastHandover.record(g, held)
+		b.lastHandover.record(g, held || b.IsCooperative() && p.takesClaimsAway())
 	}
 	o.plan, o.syncs = p, syncs
 	return nil
