@@ -16,7 +16,7 @@ func TestRollingDeployOnKafka(t *testing.T) { testRollingDeploy(t, sandboxtest.K
 
 // Only real Kafka shows this: kfake rebalances when a static member returns
 // with another profile.
-func TestStaticMemberThatDidNotLeaveStaysEmptyUntilItForcesARebalance(t *testing.T) {
+func TestReturningStaticMemberStaysEmptyUntilItForcesARebalanceOnKafka(t *testing.T) {
 	sandboxtest.EagerAndCooperative(t, func(t *testing.T, strategy sandbox.Strategy) {
 		pods := []string{"pod-0", "pod-1", "pod-2"}
 		f := startFleet(t, sandboxtest.Kafka(t), strategy, pods...)
