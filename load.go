@@ -34,19 +34,20 @@ type loadPass struct {
 	mayRevoke    bool    // whether an item may leave the member that claims it
 
 	*loadMembers
-	receivers *receivers
-	chains    chainSearch
-	saved     []int32 // by item: the owners before an attempt
+	chains chainSearch
+	saved  []int32 // by item: the owners before an attempt
 }
 
-// loadMembers is what the passes over busy and over quiet partitions share. All
-// is by member.
+// loadMembers is what the passes over busy and over quiet partitions share. Its
+// slices are by member.
 type loadMembers struct {
 	perWeight []float64 // 1 / weight
 	count     []int32   // partitions held, of either kind
 	takesPart []bool    // it is a candidate for something, or holds a pin
 	isNew     []bool    // it came with nothing that it could keep
 	isHungry  []bool    // it is being fed
+
+	receivers receivers
 }
 
 // placeByLoad places the open partitions if the balancer measures load, and says

@@ -18,8 +18,8 @@ const (
 //
 // In a chain, such a member passes one item to a second member, which makes room
 // by passing one to a third, and so on. It ends at a member with room, or back at
-// the first with a lighter item, which makes it a swap. Only the first member is
-// above the ceiling afterwards, and by less than before, so the search ends.
+// the first with a lighter item, which makes it a swap. The first member's excess
+// over the ceiling falls and no other's grows, so the search ends.
 type chainSearch struct {
 	*loadPass
 	steps, reserve int64 // left for this ceiling, and for later ones
@@ -86,11 +86,12 @@ func (c *chainSearch) fitUnder(p *loadPass, ceiling float64) bool {
 
 func (c *chainSearch) init(p *loadPass, reserve int64) {
 	members := len(p.members)
+	p.reserveScratch(2*members + 2*len(p.items))
 	*c = chainSearch{
 		loadPass: p, reserve: reserve, limit: make([]int64, members),
 		firstItem: p.scratch.take(members), nextItem: p.scratch.take(len(p.items)),
 		links: make([]chainLink, members), offers: make([]poolOffer, p.candidates.count()),
-		queue: p.scratch.take(members),
+		queue: p.scratch.take(members), choices: p.scratch.take(len(p.items))[:0],
 	}
 }
 
@@ -111,7 +112,7 @@ func (c *chainSearch) shedOne(m int32) bool {
 	defer func() { c.choices = c.choices[:from] }()
 	var movable int64
 	for i := c.firstItem[m]; i != none; i = c.nextItem[i] {
-		c.choices, movable = append(withRoom(c.choices, 1), i), movable+c.items[i].load
+		c.choices, movable = append(c.choices, i), movable+c.items[i].load
 	}
 	choices := c.choices[from:]
 	if c.steps -= 4 * int64(len(choices)); movable < excess {
@@ -148,7 +149,7 @@ func (c *chainSearch) passAlongChain(first int32) bool {
 	for next := 0; next < len(c.queue) && c.steps > 0; next++ {
 		m := c.queue[next]
 		c.links[m].isSettled = true
-		need := c.excess(m) + c.items[c.links[m].item].load
+		need := min(c.excess(m), 0) + c.items[c.links[m].item].load
 		for i := c.firstItem[m]; i != none; i = c.nextItem[i] {
 			c.steps--
 			item := &c.items[i]

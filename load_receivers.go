@@ -15,10 +15,10 @@ type receivers struct {
 	size    []int32     // by zone; all 0 between calls
 }
 
-func newReceivers(task *stickyTask) *receivers {
+func (r *receivers) init(task *stickyTask) {
 	zones := int(task.rackCount) + 1
 	entries := make([]ranked, zones+len(task.members))
-	return &receivers{heapOf: make([]levelHeap, zones), zones: entries[:0:zones], entries: entries[zones:], size: task.scratch.take(zones)}
+	*r = receivers{heapOf: make([]levelHeap, zones), zones: entries[:0:zones], entries: entries[zones:], size: task.scratch.take(zones)}
 }
 
 func (p *loadPass) zoneOf(m int32) int32 {

@@ -16,7 +16,7 @@ const (
 
 // placeOpen gives every item an owner, and says whether any had none.
 func (p *loadPass) placeOpen() (placed bool) {
-	r, rule := p.receivers, sweepRule{ceiling: math.Inf(1)}
+	r, rule := &p.receivers, sweepRule{ceiling: math.Inf(1)}
 	r.run = none
 	for i := range p.items {
 		item := &p.items[i]
@@ -77,7 +77,7 @@ func (p *loadPass) sweep(rule sweepRule) bool {
 }
 
 func (p *loadPass) sweepOnce(rule *sweepRule, localOnly bool) (moved bool) {
-	r := p.receivers
+	r := &p.receivers
 	r.run = none
 	for i := range p.items {
 		item := &p.items[i]
