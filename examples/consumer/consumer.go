@@ -17,8 +17,9 @@ const batchSize = 500
 // consumer handles every record at least once.
 type consumer struct {
 	opts []kgo.Opt // brokers, group, topics and balancer
-	// handle must return soon after its context ends. An error stops the
-	// consumer, and the record is left for the partition's next owner.
+	// handle must return soon after its context ends; the record then comes
+	// again. Any other error stops the consumer, and the record is left for the
+	// partition's next owner.
 	handle           func(context.Context, *kgo.Record) error
 	rebalanceTimeout time.Duration
 	log              *slog.Logger
@@ -62,11 +63,12 @@ func (c *consumer) run(ctx context.Context) error {
 	return nil
 }
 
-// handleBatch holds up any rebalance, so it stops after half the rebalance
-// timeout. The other half is for noticing the rebalance and for committing.
+// handleBatch holds up any rebalance, so it stops after a fifth of the rebalance
+// timeout. Between two joins a cooperative member runs up to three callbacks,
+// each of which may wait for a batch, and two of which commit.
 func (c *consumer) handleBatch(ctx context.Context, client *kgo.Client, records []*kgo.Record) error {
 	// A shutdown does not interrupt the record in hand.
-	budget, cancel := context.WithTimeout(context.WithoutCancel(ctx), c.rebalanceTimeout/2)
+	budget, cancel := context.WithTimeout(context.WithoutCancel(ctx), c.rebalanceTimeout/5)
 	defer cancel()
 
 	for len(records) > 0 && ctx.Err() == nil && budget.Err() == nil {
@@ -107,7 +109,7 @@ func (c *consumer) assigned(_ context.Context, _ *kgo.Client, partitions map[str
 // revoked runs while the partitions are still ours: what it commits is where
 // the next owner starts.
 func (c *consumer) revoked(ctx context.Context, client *kgo.Client, partitions map[string][]int32) {
-	ctx, cancel := context.WithTimeout(ctx, c.rebalanceTimeout/4)
+	ctx, cancel := context.WithTimeout(ctx, c.rebalanceTimeout/10)
 	defer cancel()
 	if err := client.CommitMarkedOffsets(ctx); err != nil {
 		c.log.Warn("commit failed; some records may be handled again", "cause", err)

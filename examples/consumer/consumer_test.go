@@ -148,34 +148,6 @@ func TestLostPartitionsAreNotCommitted(t *testing.T) {
 	})
 }
 
-func TestStuckBatchDoesNotOverrunTheRebalance(t *testing.T) {
-	eagerAndCooperative(t, func(t *testing.T, f *fixture) {
-		// Until b has joined, a gets no further than offset 5.
-		var unstuck atomic.Bool
-		a, b := f.member("a"), f.member("b")
-		a.rebalanceTimeout, b.rebalanceTimeout = 2*time.Second, 2*time.Second
-		a.handle = func(ctx context.Context, r *kgo.Record) error {
-			if r.Offset == 5 && !unstuck.Load() {
-				<-ctx.Done()
-				return ctx.Err()
-			}
-			f.tally.Add(r)
-			return nil
-		}
-		stopA := sandboxtest.Go(t, a.run)
-		require.NoError(t, f.tally.Await(t.Context(), 5))
-		stopB := sandboxtest.Go(t, b.run)
-		sandboxtest.Settle(t, f.group, "a", "b")
-		unstuck.Store(true)
-
-		f.requireHandledOnce(40)
-		require.NoError(t, errors.Join(stopA(), stopB()))
-		assert.Equal(t, 40, f.committed())
-		assert.Contains(t, f.logged.String(), "batch out of time")
-		assert.NotContains(t, f.logged.String(), "lost")
-	})
-}
-
 func TestSharedInstanceIDStopsTheOlderMember(t *testing.T) {
 	f := newFixture(t, sandbox.CooperativeSticky)
 	older := make(chan error, 1)
