@@ -8,7 +8,10 @@ import (
 )
 
 // groupSize bounds a random group.
-type groupSize struct{ Members, Topics, Partitions int }
+type groupSize struct {
+	Members, Topics, Partitions int
+	Extreme                     bool // up to 40 racks, and weights of any size
+}
 
 // features are the inputs that a random history uses, one bit each.
 type features uint
@@ -68,6 +71,14 @@ func newGroupMaker(seed uint64, size groupSize, f features) *groupMaker {
 	}
 	k.racks = []string{"a", "b", "c", "d", ""}[:2+k.IntN(4)]
 	k.weights = pickOne(k.Rand, [][]int{{1, 2}, {0, 1, 2, 3, 4}, {1, 3, 5, 9}, {1, 17, 9_999, 10_000}})
+	if size.Extreme {
+		for rack := range k.IntN(36) {
+			k.racks = append(k.racks, fmt.Sprint("r", rack))
+		}
+		for range k.IntN(12) {
+			k.weights = append(k.weights, 1+k.IntN(pickOne(k.Rand, []int{10, 100, 10_000})))
+		}
+	}
 	if f&featureSets != 0 {
 		free := slices.Clone(k.names)
 		k.Shuffle(len(free), func(i, j int) { free[i], free[j] = free[j], free[i] })

@@ -15,6 +15,8 @@ type testRules struct {
 	Sets       [][]string          // co-partitioned topics
 	Pins       map[testPart]string // a member id, or "" to skip the partition
 	Only       map[string][]string // by topic: the member ids that it is restricted to
+
+	AnySpread bool // judge the aims above spread only
 }
 
 type testPart struct {

@@ -19,6 +19,9 @@ func (rules testRules) rank(s planScore) rankedCost {
 	if !rules.Racks {
 		s.Locality = 0
 	}
+	if rules.AnySpread {
+		s.Spread = 0
+	}
 	if rules.EvenTopics {
 		return rankedCost{s.Draining, s.Balance, s.Locality, s.Spread, s.Moves}
 	}

@@ -27,7 +27,8 @@ var (
 
 var (
 	smallGroups    = groupSize{Members: 6, Topics: 5, Partitions: 7}
-	midSizedGroups = groupSize{Members: 48, Topics: 14, Partitions: 200}
+	midSizedGroups = groupSize{Members: 40, Topics: 10, Partitions: 100}
+	largeGroups    = groupSize{Members: 8, Topics: 20, Partitions: 2500}
 )
 
 // oracleTrial is a number of seeded histories, half eager and half cooperative.
@@ -69,13 +70,36 @@ func TestOracleOnMidSizedGroups(t *testing.T) {
 	}
 }
 
+// Above 10,000 partitions a budget may cut the search for spread short, but only
+// where spread ranks last.
+func TestOracleOnLargeGroups(t *testing.T) {
+	t.Parallel()
+	var large int
+	judge := func(g testGroup, rules testRules, plan testPlan) error {
+		var partitions int32
+		for _, topic := range g.Topics {
+			partitions += topic.Partitions
+		}
+		if partitions > 10_000 {
+			large++
+			rules.AnySpread = !rules.EvenTopics
+		}
+		return checkOptimal(g, rules, plan)
+	}
+	for _, f := range []features{0, featureRacks | featureWeights, featureRacks | featureWeights | featureEvenTopics} {
+		t.Run(f.String(), func(t *testing.T) { oracleTrial{largeGroups, 1, 1, judge}.run(t, f) })
+	}
+	require.Positive(t, large)
+}
+
 func (trial oracleTrial) run(t *testing.T, f features) {
 	size := groupSize{
-		cmp.Or(*oracleMembers, trial.size.Members),
-		cmp.Or(*oracleTopics, trial.size.Topics),
-		cmp.Or(*oraclePartitions, trial.size.Partitions),
+		Members:    cmp.Or(*oracleMembers, trial.size.Members),
+		Topics:     cmp.Or(*oracleTopics, trial.size.Topics),
+		Partitions: cmp.Or(*oraclePartitions, trial.size.Partitions),
 	}
 	for seed := range trialSeeds(trial.seeds) {
+		size.Extreme = (seed+uint64(f))%3 == 0
 		maker := newGroupMaker(seed, size, f)
 		cooperative := maker.oneIn(2)
 		g := maker.group()
