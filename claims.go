@@ -20,7 +20,7 @@ func (g *Group) claimant(p int32) int32 {
 func (g *Group) resolveClaims(topics *nameSet, indexOf []int32) {
 	for i := range g.members {
 		m, topic := int32(i), int32(none)
-		_, entries := entriesOf(g.members[m].claims)
+		_, entries := entriesOf(g.members[m].claims())
 		if len(entries) > 0 && g.claimantOf == nil {
 			g.claimantOf = g.scratch.takeFilled(g.partitionCount(), noMember)
 		}

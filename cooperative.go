@@ -52,7 +52,7 @@ type handover struct {
 func handoverOf(g *Group, generation int32) handover {
 	h := handover{group: g.info.Group, generation: generation}
 	for m := range g.members {
-		h.members += maphash.String(hashSeed, g.members[m].id)
+		h.members += maphash.String(hashSeed, g.members[m].id())
 	}
 	return h
 }

@@ -89,7 +89,7 @@ func (task *stickyTask) joinPins(lead, t int32) {
 		if leadOwners[i] == noMember {
 			leadOwners[i] = m
 		} else if m != noMember && m != leadOwners[i] {
-			p.fail(ErrSplitSet, task.topicNames[t], int32(i), task.members[pinnedMember(m, leadOwners[i])].id)
+			p.fail(ErrSplitSet, task.topicNames[t], int32(i), task.members[pinnedMember(m, leadOwners[i])].id())
 			return
 		}
 	}

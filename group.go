@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
 // A Group is what a [Strategy] reads: the members and topics of one rebalance.
@@ -33,7 +34,7 @@ type Group struct {
 	claimantOf []int32
 
 	loads []float64 // by partition; nil unless they are known
-	racks rackMap   // use rackMap()
+	racks *rackMap  // use rackMap()
 
 	memberHandles     []Member
 	topicHandles      []Topic
@@ -126,7 +127,7 @@ type Member struct {
 	index int32
 }
 
-var zeroMember member
+var zeroMember = member{join: new(kmsg.JoinGroupResponseMember), weight: 1}
 
 func (m Member) state() *member {
 	if m.group == nil {
@@ -136,7 +137,7 @@ func (m Member) state() *member {
 }
 
 // ID returns the member id that the broker gave. It changes when the member restarts.
-func (m Member) ID() string { return m.state().id }
+func (m Member) ID() string { return m.state().id() }
 
 // Index returns the member's place in [Group.Members], or -1 for the zero Member.
 func (m Member) Index() int {
@@ -148,7 +149,7 @@ func (m Member) Index() int {
 
 // InstanceID returns the instance id of a static member, and false for any other.
 func (m Member) InstanceID() (string, bool) {
-	if id := m.state().instanceID; id != nil {
+	if id := m.state().join.InstanceID; id != nil {
 		return *id, true
 	}
 	return "", false
@@ -159,7 +160,7 @@ func (m Member) Rack() string {
 	if m.group != nil {
 		m.group.markUsed(optionRacks)
 	}
-	return string(m.state().rack)
+	return string(m.state().rack())
 }
 
 // Profile returns what the member sent through [WithProfile]. Its Weight is at
@@ -168,8 +169,8 @@ func (m Member) Profile() Profile {
 	if m.group != nil {
 		m.group.markUsed(optionProfile)
 	}
-	state := m.state()
-	return Profile{Weight: max(int(state.weight), 1), Draining: state.draining, Data: state.data}
+	profile, _ := decodeProfile(m.state().bytesAt(m.state().profileAt)) // a fault was reported when it was first read
+	return profile
 }
 
 // IsLeader reports whether the member leads this rebalance. The lead passes on

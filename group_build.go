@@ -60,12 +60,13 @@ func (g *Group) numberTopics(r *roster, counts map[string]int32) (indexOf []int3
 func (g *Group) listClassTopics(r *roster, indexOf []int32) lists {
 	l := newLists(g.scratch, int(r.classTopics.count()), len(r.classTopics.items))
 	for class := range r.classTopics.count() {
-		ascending, last := true, int32(none)
+		items, ascending, last := l.items, true, int32(none)
 		for _, topic := range r.classTopics.at(class) {
 			if t := indexOf[topic]; t != none {
-				l.items, ascending, last = append(l.items, t), ascending && last < t, t
+				items, ascending, last = append(items, t), ascending && last < t, t
 			}
 		}
+		l.items = items
 		if !ascending {
 			slices.Sort(l.pending())
 			l.keepPending(len(slices.Compact(l.pending())))
@@ -83,20 +84,25 @@ func (g *Group) findAudiences(classTopics lists) {
 	for m := range g.members {
 		classSize[g.members[m].class]++
 	}
-	// One topic speaks for each audience, so the shorter lists overwrite the topics.
-	classAudiences := lists{start: classTopics.start, items: classTopics.items[:0]}
+	// The first topic of each audience speaks for it.
+	speaksFor := g.scratch.takeFilled(len(g.topicNames), none)
+	for audience, t := range firstTopicOf {
+		speaksFor[t] = int32(audience)
+	}
+	classAudiences := lists{start: classTopics.start, items: classTopics.items[:0]} // in the same memory
 	audiences := newListFiller(g.scratch, len(firstTopicOf))
-	from := int32(0)
+	items, from := classAudiences.items, int32(0)
 	for class, size := range classSize {
 		end := classTopics.start[class+1]
 		for _, t := range classTopics.items[from:end] {
-			if audience := g.audienceOf[t]; firstTopicOf[audience] == t {
-				classAudiences.items = append(classAudiences.items, audience)
+			if audience := speaksFor[t]; audience != none {
+				items = append(items, audience)
 				audiences.expect(audience, size)
 			}
 		}
-		from, classAudiences.start[class+1] = end, int32(len(classAudiences.items))
+		from, classAudiences.start[class+1] = end, int32(len(items))
 	}
+	classAudiences.items = items
 	audiences.ready(g.scratch)
 	for m := range g.members {
 		for _, audience := range classAudiences.at(g.members[m].class) {
@@ -119,7 +125,8 @@ func (g *Group) numberAudiences(classTopics *lists) (firstTopicOf []int32) {
 		unused[i] = int32(topics - i)
 	}
 	size[0] = int32(topics)
-	for class := range classTopics.count() {
+	// Once every topic has a block of its own, nothing is left to split.
+	for class := int32(0); class < classTopics.count() && len(unused) > 1; class++ {
 		for _, t := range classTopics.at(class) {
 			block := blockOf[t]
 			if splitBy[block] != class {

@@ -76,15 +76,23 @@ func (s *nameSet) find(name []byte, guess int32) int32 {
 	if uint(guess) < uint(len(s.names)) && bytes.Equal(s.names[guess], name) {
 		return guess
 	}
-	return s.index.find(maphash.Bytes(hashSeed, name), func(n int32) bool { return bytes.Equal(s.names[n], name) })
+	return s.findHashed(name, maphash.Bytes(hashSeed, name))
+}
+
+func (s *nameSet) findHashed(name []byte, hash uint64) int32 {
+	return s.index.find(hash, func(n int32) bool { return bytes.Equal(s.names[n], name) })
 }
 
 func (s *nameSet) intern(name []byte, guess int32) int32 {
-	number := s.find(name, guess)
+	if uint(guess) < uint(len(s.names)) && bytes.Equal(s.names[guess], name) {
+		return guess
+	}
+	hash := maphash.Bytes(hashSeed, name)
+	number := s.findHashed(name, hash)
 	if number == none {
 		number = int32(len(s.names))
 		s.names = append(withRoom(s.names, 1), name)
-		s.index.add(maphash.Bytes(hashSeed, name), number)
+		s.index.add(hash, number)
 	}
 	return number
 }

@@ -10,12 +10,16 @@ import (
 
 // compareText orders strings as Java does, by UTF-16 code unit.
 func compareText(a, b string) int {
-	for i := range min(len(a), len(b)) {
+	i, end := 0, min(len(a), len(b))
+	for i+8 <= end && a[i:i+8] == b[i:i+8] {
+		i += 8
+	}
+	for ; i < end; i++ {
 		if a[i] != b[i] {
-			return cmp.Compare(utf16Rank(a[i]), utf16Rank(b[i]))
+			return utf16Rank(a[i]) - utf16Rank(b[i])
 		}
 	}
-	return cmp.Compare(len(a), len(b))
+	return len(a) - len(b)
 }
 
 // utf16Rank puts the lead bytes of U+E000 to U+FFFF last, since Java writes the
@@ -57,7 +61,7 @@ func compareInstances(a, b *string, compare func(a, b string) int) int {
 // members come first, by instance id, and then the rest by member id.
 func NaturalOrder(a, b Member) int {
 	x, y := a.state(), b.state()
-	return cmp.Or(compareInstances(x.instanceID, y.instanceID, compareNatural), compareNatural(x.id, y.id))
+	return cmp.Or(compareInstances(x.join.InstanceID, y.join.InstanceID, compareNatural), compareNatural(x.id(), y.id()))
 }
 
 func compareNatural(a, b string) int {

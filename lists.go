@@ -113,6 +113,7 @@ func (f *listFiller) ready(s *slab) {
 
 // add uses the next list's start as its cursor, which ends up in the right place.
 func (f *listFiller) add(list, item int32) {
-	f.items[f.start[list+1]] = item
-	f.start[list+1]++
+	cursor := &f.start[list+1]
+	f.items[*cursor] = item
+	*cursor++
 }

@@ -6,7 +6,7 @@ package assignor
 func (p *Plan) takesClaimsAway() bool {
 	g, claims := p.group, 0
 	for m := range g.members {
-		for _, entries := entriesOf(g.members[m].claims); len(entries) > 0; {
+		for _, entries := entriesOf(g.members[m].claims()); len(entries) > 0; {
 			var partitions []byte
 			_, entries = cutName(entries)
 			partitions, entries = cutPartitions(entries)

@@ -49,8 +49,8 @@ type subscription struct {
 
 // readSubscription reads any version. knownTopics is an array that was checked
 // before: if this member's is the same, one comparison replaces the walk.
-func readSubscription(format wireFormat, b, knownTopics []byte) (subscription, error) {
-	s := subscription{generation: noGeneration}
+func readSubscription(format wireFormat, b, knownTopics []byte) (s subscription, err error) {
+	s.generation = noGeneration
 	r := fieldReader{rest: b}
 	version := r.version()
 	if knownTopics != nil && r.err == nil && bytes.HasPrefix(r.rest, knownTopics) {
@@ -154,7 +154,7 @@ func (r *fieldReader) take(field string, size int) []byte {
 	case size > len(r.rest):
 		r.fail(field, errCutShort)
 	default:
-		taken := r.rest[:size:size]
+		taken := r.rest[:size]
 		r.rest = r.rest[size:]
 		return taken
 	}
@@ -162,17 +162,23 @@ func (r *fieldReader) take(field string, size int) []byte {
 }
 
 func (r *fieldReader) int16(field string) int {
-	if b := r.take(field, 2); b != nil {
-		return int16At(b, 0)
+	if len(r.rest) < 2 {
+		r.fail(field, errCutShort)
+		return 0
 	}
-	return 0
+	n := int16At(r.rest, 0)
+	r.rest = r.rest[2:]
+	return n
 }
 
 func (r *fieldReader) int32(field string) int32 {
-	if b := r.take(field, 4); b != nil {
-		return int32At(b, 0)
+	if len(r.rest) < 4 {
+		r.fail(field, errCutShort)
+		return 0
 	}
-	return 0
+	n := int32At(r.rest, 0)
+	r.rest = r.rest[4:]
+	return n
 }
 
 func (r *fieldReader) version() int {

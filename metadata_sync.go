@@ -40,7 +40,7 @@ func writeAssignments(format wireFormat, p *Plan, unreadable []string, generatio
 		c := &cursors[i]
 		end := start + assignmentSize(format, c.at)
 		if i < len(g.members) {
-			syncs[i].MemberID = g.members[i].id
+			syncs[i].MemberID = g.members[i].id()
 		} else {
 			syncs[i].MemberID = unreadable[i-len(g.members)]
 		}

@@ -197,7 +197,7 @@ func (p *Plan) validate() error {
 		}
 		for i, m := range owners {
 			if m >= 0 && lastAudience[m] != audience {
-				p.fail(ErrNotSubscribed, g.topicNames[t], int32(i), g.members[m].id)
+				p.fail(ErrNotSubscribed, g.topicNames[t], int32(i), g.members[m].id())
 				break
 			}
 		}

@@ -179,7 +179,7 @@ func (p *preview) report(r *rebalance, o outcome, rounds int) Report {
 func (g *Group) replaceClaims(s Scenario) {
 	indexOf := make(map[string]int32, len(g.members))
 	for m := range g.members {
-		indexOf[g.members[m].id] = int32(m)
+		indexOf[g.members[m].id()] = int32(m)
 	}
 	g.claimantOf = slices.Repeat([]int32{noMember}, g.partitionCount())
 	for _, claimant := range s.Members {

@@ -25,12 +25,15 @@ type rackMap struct {
 
 // rackMap reads the cluster's metadata on first use, since kgo copies it whole.
 func (g *Group) rackMap() *rackMap {
-	g.racksOnce.Do(func() { g.racks.build(g) })
-	return &g.racks
+	g.racksOnce.Do(func() {
+		g.racks = new(rackMap)
+		g.racks.build(g)
+	})
+	return g.racks
 }
 
 func (g *Group) anyMemberHasRack() bool {
-	return slices.ContainsFunc(g.members, func(m member) bool { return len(m.rack) > 0 })
+	return slices.ContainsFunc(g.members, func(m member) bool { return m.rackAt != span{} })
 }
 
 // racksToFollow returns the racks that a built-in strategy should follow, or
@@ -64,7 +67,7 @@ func (r *rackMap) build(g *Group) {
 	memberRacks := newNameSet(&scratch, fewRacks)
 	r.rackOf = scratch.takeFilled(len(g.members), none)
 	for m := range g.members {
-		if name := g.members[m].rack; len(name) > 0 {
+		if name := g.members[m].rack(); len(name) > 0 {
 			r.rackOf[m] = memberRacks.intern(name, none)
 		}
 	}
@@ -74,18 +77,20 @@ func (r *rackMap) build(g *Group) {
 	r.sets.intern(nil)
 	r.setOf = scratch.take(g.partitionCount())
 	var topics map[string]kgo.TopicMetadata
-	brokers := brokerRacks{rackMap: r}
+	finder := rackSetFinder{rackMap: r, racks: scratch.take(fewRacks)}
 	if g.info.Topics != nil && g.info.Brokers != nil {
-		topics, brokers.metadata = g.info.Topics(), g.info.Brokers()
+		topics, finder.brokers = g.info.Topics(), g.info.Brokers()
 	}
-	racks := scratch.take(fewRacks)
 	for t, name := range g.topicNames {
 		setOf, known := r.setOf[g.firstPart[t]:g.firstPart[t+1]], 0
 		partitions := topics[name].Partitions
 		for i := range partitions {
 			if p := &partitions[i]; p.Partition >= 0 && int(p.Partition) < len(setOf) && len(p.Replicas) > 0 {
-				racks = brokers.appendRacks(racks[:0], p.Replicas)
-				setOf[p.Partition] = r.sets.intern(racks)
+				var set int32
+				for _, broker := range p.Replicas {
+					set = finder.withBroker(set, broker)
+				}
+				setOf[p.Partition] = set
 				known++
 			}
 		}
@@ -95,44 +100,43 @@ func (r *rackMap) build(g *Group) {
 	}
 }
 
-// brokerRacks remembers recent brokers, which saves two lookups for each
-// replica: see the racks benchmark.
-type brokerRacks struct {
+// A rackSetFinder builds rack sets a replica at a time. Clusters have few brokers
+// and fewer racks, so it mostly remembers the answer: see the racks benchmark.
+type rackSetFinder struct {
 	*rackMap
-	metadata map[int32]kgo.BrokerMetadata
-	recent   [256]struct {
-		broker, rack int32
-		isSet        bool
-	}
+	brokers map[int32]kgo.BrokerMetadata
+	racks   []int32
+	recent  [512]struct{ set, broker, next int32 } // with next plus one, so that 0 is unused
 }
 
-// appendRacks adds the replicas' racks, ascending and each once.
-func (b *brokerRacks) appendRacks(racks, replicas []int32) []int32 {
-	for _, broker := range replicas {
-		entry := &b.recent[uint8(broker)]
-		if !entry.isSet || entry.broker != broker {
-			entry.broker, entry.rack, entry.isSet = broker, b.lookUp(broker), true
-		}
-		if entry.rack != none {
-			racks = append(racks, entry.rack)
-		}
+// withBroker returns a set plus the rack of a broker.
+func (f *rackSetFinder) withBroker(set, broker int32) int32 {
+	known := &f.recent[uint32(broker+37*set)%uint32(len(f.recent))]
+	if known.next == 0 || known.set != set || known.broker != broker {
+		known.set, known.broker, known.next = set, broker, 1+f.withRack(set, f.rackOfBroker(broker))
 	}
-	if len(racks) > 1 {
-		slices.Sort(racks)
-		racks = slices.Compact(racks)
-	}
-	return racks
+	return known.next - 1
 }
 
-func (b *brokerRacks) lookUp(broker int32) int32 {
-	name := b.metadata[broker].Rack
+func (f *rackSetFinder) withRack(set, rack int32) int32 {
+	racks := f.sets.at(set)
+	at, isIn := slices.BinarySearch(racks, rack)
+	if isIn || rack == none {
+		return set
+	}
+	f.racks = slices.Insert(append(f.racks[:0], racks...), at, rack)
+	return f.sets.intern(f.racks)
+}
+
+func (f *rackSetFinder) rackOfBroker(broker int32) int32 {
+	name := f.brokers[broker].Rack
 	if name == nil || *name == "" {
 		return none
 	}
-	rack := b.find(*name)
+	rack := f.find(*name)
 	if rack == none {
-		rack, b.names = int32(len(b.names)), append(withRoom(b.names, 1), *name)
-		b.index.add(maphash.String(hashSeed, *name), rack)
+		rack, f.names = int32(len(f.names)), append(withRoom(f.names, 1), *name)
+		f.index.add(maphash.String(hashSeed, *name), rack)
 	}
 	return rack
 }

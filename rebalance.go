@@ -82,10 +82,10 @@ func (r *rebalance) run(counts map[string]int32) (o outcome) {
 
 func (r *rebalance) plan(counts map[string]int32, o *outcome) error {
 	b := r.balancer
-	g, p := &Group{balancer: b, info: r.info, scratch: &r.scratch}, new(Plan)
 	if r.refusal != nil {
 		return r.failure(r.refusal)
 	}
+	g, p := &Group{balancer: b, info: r.info, scratch: &r.scratch}, new(Plan)
 	if err := g.build(&r.roster, counts); err != nil {
 		return r.failure(err)
 	}

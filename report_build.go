@@ -42,16 +42,16 @@ func (g *Group) idOf(m int32) string {
 	if m < 0 {
 		return ""
 	}
-	return g.members[m].id
+	return g.members[m].id()
 }
 
 // listMembers gives each readable member the index that it has in the group.
 func (r *Report) listMembers(members []member, unreadable []string) {
 	r.Members = make([]MemberReport, 0, len(members)+len(unreadable))
 	for _, m := range members {
-		entry := MemberReport{ID: m.id, Rack: string(m.rack), Weight: int(m.weight), Draining: m.draining, Assigned: Assignment{}}
-		if m.instanceID != nil {
-			entry.InstanceID = *m.instanceID
+		entry := MemberReport{ID: m.id(), Rack: string(m.rack()), Weight: int(m.weight), Draining: m.draining, Assigned: Assignment{}}
+		if m.join.InstanceID != nil {
+			entry.InstanceID = *m.join.InstanceID
 		}
 		r.Members = append(r.Members, entry)
 	}

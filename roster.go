@@ -22,18 +22,36 @@ type roster struct {
 	topicNames  []string // the same, as strings
 }
 
-// A member is one readable member. Its slices point into the join bytes.
+// A member is one readable member. It is kept small, since groups with more
+// members than partitions spend most of their time on it: see surplus.
 type member struct {
-	id         string
-	instanceID *string
-	rack       []byte
-	claims     []byte
-	data       []byte // of its profile
-	generation int32
-	class      int32
-	weight     int32
-	draining   bool
+	join                        *kmsg.JoinGroupResponseMember
+	rackAt, claimsAt, profileAt span
+	generation                  int32
+	class                       int32
+	weight                      int32
+	draining                    bool
 }
+
+// A span is a part of a member's join bytes.
+type span struct{ start, end int32 }
+
+// spanIn finds a slice that was cut from whole, and has all of its capacity left.
+func spanIn(whole, part []byte) span {
+	if len(part) == 0 {
+		return span{}
+	}
+	start := int32(cap(whole) - cap(part))
+	return span{start, start + int32(len(part))}
+}
+
+func (m *member) bytesAt(s span) []byte { return m.join.ProtocolMetadata[s.start:s.end] }
+
+func (m *member) id() string { return m.join.MemberID }
+
+func (m *member) rack() []byte { return m.bytesAt(m.rackAt) }
+
+func (m *member) claims() []byte { return m.bytesAt(m.claimsAt) }
 
 func (r *roster) read(format wireFormat, joins []kmsg.JoinGroupResponseMember, scratch *slab) error {
 	if len(joins) > maxMembers {
@@ -46,7 +64,7 @@ func (r *roster) read(format wireFormat, joins []kmsg.JoinGroupResponseMember, s
 	if size > maxJoinBytes {
 		return overLimit("bytes of subscriptions", maxJoinBytes)
 	}
-	scratch.expect(len(joins) / 2)
+	scratch.expect(len(joins) / 4)
 	return r.readTopics(r.readMembers(format, joins, scratch), scratch)
 }
 
@@ -54,12 +72,16 @@ func (r *roster) read(format wireFormat, joins []kmsg.JoinGroupResponseMember, s
 func (r *roster) readMembers(format wireFormat, joins []kmsg.JoinGroupResponseMember, scratch *slab) [][]byte {
 	const fewClasses = 3
 	classes := newNameSet(scratch, fewClasses)
-	ids := newHashIndex(scratch, len(joins))
+	order, mayRepeat := inDefaultOrder(joins, scratch)
+	var ids hashIndex
+	if mayRepeat {
+		ids = newHashIndex(scratch, len(joins))
+	}
 	r.members = make([]member, 0, len(joins))
 	var lastTopics []byte
 	lastClass := int32(none)
 	var failed []int32
-	for _, i := range inDefaultOrder(joins, scratch) {
+	for _, i := range order {
 		join := &joins[i]
 		s, err := readSubscription(format, join.ProtocolMetadata, lastTopics)
 		if count, _ := entriesOf(s.topics); count > maxTopics {
@@ -70,34 +92,41 @@ func (r *roster) readMembers(format wireFormat, joins []kmsg.JoinGroupResponseMe
 			failed = append(failed, i)
 			continue
 		}
-		if !r.enrol(&ids, joins, i) {
+		if mayRepeat && !r.enrol(&ids, joins, i) {
 			continue
 		}
 		// readSubscription returns the very slice that it was given, if that matched.
 		if lastTopics == nil || &s.topics[0] != &lastTopics[0] {
 			lastTopics, lastClass = s.topics, classes.intern(s.topics, none)
 		}
-		r.members = append(r.members, member{
-			id: join.MemberID, instanceID: join.InstanceID, rack: s.rack,
-			claims: s.claims, generation: s.generation, class: lastClass, weight: 1,
-		})
-		r.readProfile(&r.members[len(r.members)-1], &s)
+		r.members = r.members[:len(r.members)+1]
+		m, whole := &r.members[len(r.members)-1], join.ProtocolMetadata
+		m.join, m.rackAt, m.claimsAt = join, spanIn(whole, s.rack), spanIn(whole, s.claims)
+		m.generation, m.class, m.weight = s.generation, lastClass, 1
+		if s.profile != nil || s.lostProfile {
+			r.readProfile(m, &s)
+		}
 	}
 	for _, i := range failed {
-		if r.enrol(&ids, joins, i) {
+		if !mayRepeat || r.enrol(&ids, joins, i) {
 			r.unreadable = append(r.unreadable, joins[i].MemberID)
 		}
 	}
 	return classes.names
 }
 
-func inDefaultOrder(joins []kmsg.JoinGroupResponseMember, scratch *slab) []int32 {
-	order := scratch.take(len(joins))
+// inDefaultOrder also says whether a member id may be repeated, which it cannot
+// be if ids alone gave the order and no two were equal.
+func inDefaultOrder(joins []kmsg.JoinGroupResponseMember, scratch *slab) (order []int32, mayRepeat bool) {
+	order = scratch.take(len(joins))
 	for i := range order {
 		order[i] = int32(i)
+		mayRepeat = mayRepeat || joins[i].InstanceID != nil || i > 0 && compareText(joins[i-1].MemberID, joins[i].MemberID) >= 0
 	}
-	sortIfNeeded(order, func(a, b int32) int { return compareJoins(&joins[a], &joins[b]) })
-	return order
+	if mayRepeat {
+		sortIfNeeded(order, func(a, b int32) int { return compareJoins(&joins[a], &joins[b]) })
+	}
+	return order, mayRepeat
 }
 
 // sortIfNeeded is for input that nearly always comes sorted.
@@ -121,17 +150,15 @@ func (r *roster) enrol(ids *hashIndex, joins []kmsg.JoinGroupResponseMember, i i
 
 func (r *roster) readProfile(m *member, s *subscription) {
 	if s.lostProfile {
-		r.report(ProblemUserData, m.id, "cannot read its user data, so its profile and its claims are lost")
-	}
-	if s.profile == nil {
+		r.report(ProblemUserData, m.id(), "cannot read its user data, so its profile and its claims are lost")
 		return
 	}
 	profile, err := decodeProfile(s.profile)
-	m.weight, m.draining, m.data = int32(profile.Weight), profile.Draining, profile.Data
+	m.weight, m.draining, m.profileAt = int32(profile.Weight), profile.Draining, spanIn(m.join.ProtocolMetadata, s.profile)
 	if errors.Is(err, errProfileDamaged) {
-		r.report(ProblemUserData, m.id, err.Error())
+		r.report(ProblemUserData, m.id(), err.Error())
 	} else if err != nil {
-		r.report(ProblemProfile, m.id, err.Error())
+		r.report(ProblemProfile, m.id(), err.Error())
 	}
 }
 
@@ -148,7 +175,7 @@ func (r *roster) readTopics(classes [][]byte, scratch *slab) error {
 	r.classTopics = newLists(scratch, len(classes), mentions)
 	r.topics = newNameSet(scratch, longest)
 	for _, array := range classes {
-		topic := int32(none)
+		topics, topic := r.classTopics.items, int32(none)
 		for _, entries := entriesOf(array); len(entries) > 0; {
 			var name []byte
 			name, entries = cutName(entries)
@@ -156,8 +183,9 @@ func (r *roster) readTopics(classes [][]byte, scratch *slab) error {
 				return overLimit("topics", maxTopics)
 			}
 			topic = r.topics.intern(name, topic+1)
-			r.classTopics.items = append(r.classTopics.items, topic)
+			topics = append(topics, topic)
 		}
+		r.classTopics.items = topics
 		r.classTopics.close()
 	}
 	r.topicNames = asStrings(r.topics.names)

@@ -143,22 +143,19 @@ func (c *routeCopier) addSection(s *section) {
 		p.node = c.addNode(none)
 		c.copyRoutes(s, c.stocks[p.stock].node, p.node)
 		if c.movesOutrankSpread() {
-			for _, m := range c.tallyKeepers(p) {
-				c.addInlet(p.node, m, lane, c.tally[m])
-				c.tally[m] = 0
-			}
+			c.addInlets(p.node, lane, c.tallyKeepers(p), c.tally)
 		}
 	}
 	s.endNode, s.endArc = int32(len(c.memberAt)), int32(len(c.arcs))
 }
 
 func (c *routeCopier) copyRoutes(s *section, original, copied int32) {
-	lane := s.piles[0].lane
-	for _, to := range c.routes.at(original) {
-		if to < c.sink() {
-			c.addInlet(copied, to, lane, unbounded)
-			continue
-		}
+	routes := c.routes.at(original)
+	if len(routes) > 0 && routes[0] < c.sink() {
+		c.addInlets(copied, s.piles[0].lane, routes, nil)
+		return
+	}
+	for _, to := range routes {
 		if c.copyOf[to] < s.firstNode {
 			c.copyOf[to] = c.addNode(none)
 			c.copyRoutes(s, to, c.copyOf[to])
@@ -188,16 +185,23 @@ func (o *outlet) in(lane int32) *outlet {
 	return o
 }
 
-// addInlet lets up to hi partitions go from a node to a member.
-func (f *fineNetwork) addInlet(from, m, lane, hi int32) {
-	o, n := f.outlets[m].in(lane), &f.network
-	room := n.arcs[m].hi
-	if o.arc == none {
-		o.arc = n.addArc(from, m, min(hi, room), f.unit[m], o.held)
-		return
+// addInlets lets partitions go from a node to some members: any number, or as
+// many as a tally says, which it clears.
+func (f *fineNetwork) addInlets(from, lane int32, members, tally []int32) {
+	n, outlets, unit := &f.network, f.outlets, f.unit
+	shares := n.arcs[:len(outlets)]
+	for _, m := range members {
+		o, hi := outlets[m].in(lane), int32(unbounded)
+		if tally != nil {
+			hi, tally[m] = tally[m], 0
+		}
+		if o.arc == none {
+			o.arc = n.addArc(from, m, min(hi, shares[m].hi), unit[m], o.held)
+			continue
+		}
+		n.addPipe(from, f.cellBefore(o.arc), hi, 0)
+		n.arcs[o.arc].hi = min(n.arcs[o.arc].hi+hi, shares[m].hi)
 	}
-	n.addPipe(from, f.cellBefore(o.arc), hi, 0)
-	n.arcs[o.arc].hi = min(n.arcs[o.arc].hi+hi, room)
 }
 
 // cellBefore returns the cell that feeds an outlet, and makes it if need be.

@@ -53,14 +53,22 @@ func (f *fineNetwork) pourLanes() {
 		for v := s.firstNode; v < s.endNode; v++ {
 			f.nodes[v].price = -level
 		}
+		nodes, tally, spare := f.nodes, f.tally, s.spareUnits
 		for j := range arcs {
-			if a := &arcs[j]; a.isConvex() {
-				f.setFlow(a, a.flowAt(level-1))
-				if s.spareUnits -= a.flow; a.takesOneMoreAt(level) {
-					f.tally[a.head]++
-				}
+			a := &arcs[j]
+			if !a.isConvex() {
+				continue
+			}
+			if a.flow = a.flowAt(level - 1); a.flow > 0 {
+				nodes[a.tail].excess -= int64(a.flow)
+				nodes[a.head].excess += int64(a.flow)
+				spare -= a.flow
+			}
+			if a.takesOneMoreAt(level) {
+				tally[a.head]++
 			}
 		}
+		s.spareUnits = spare
 	}
 }
 
@@ -72,12 +80,13 @@ const topUrgency = 65
 
 // urgency ranks a member's need for a spare unit: 0 if it is full, 1 if it can do
 // without, and above that by the share of its chances left that it has to take.
-func (f *fineNetwork) urgency(m int32) uint8 {
-	share, count := &f.arcs[m], f.nodes[m].excess
-	switch need := int64(share.lo) - count; {
+func urgency(share *arc, count, chances int32) int32 {
+	switch need := share.lo - count; {
+	case need >= chances:
+		return topUrgency
 	case need > 0:
-		return uint8(min(2+need*(topUrgency-2)/int64(f.tally[m]), topUrgency))
-	case count < int64(share.hi):
+		return 2 + int32(uint32(need)*(topUrgency-2)/uint32(chances))
+	case count < share.hi:
 		return 1
 	}
 	return 0
@@ -85,33 +94,34 @@ func (f *fineNetwork) urgency(m int32) uint8 {
 
 // handOutSpareUnits serves the most urgent members, and among those the first.
 func (f *fineNetwork) handOutSpareUnits() {
-	type taker struct {
-		arc     int32
-		urgency uint8
-	}
-	takers := make([]taker, 0, len(f.members))
-	for _, s := range f.sections {
+	arcs, nodes, chances := f.arcs, f.nodes, f.tally
+	takers, urgencies := f.keepers, f.scratch.take(len(f.members))
+	for i := range f.sections {
+		s := &f.sections[i]
 		var count [topUrgency + 1]int32
-		level := -f.nodes[s.firstNode].price
-		takers = takers[:0]
-		for i := s.firstArc; i < s.endArc; i++ {
-			if a := &f.arcs[i]; a.takesOneMoreAt(level) {
-				urgency := f.urgency(a.head)
-				takers = append(takers, taker{i, urgency})
-				count[urgency]++
-				f.tally[a.head]--
+		level, found := -nodes[s.firstNode].price, 0
+		for j := s.firstArc; j < s.endArc; j++ {
+			if a := &arcs[j]; a.takesOneMoreAt(level) {
+				u := urgency(&arcs[a.head], int32(nodes[a.head].excess), chances[a.head])
+				takers[found], urgencies[found] = j, u
+				found++
+				count[u]++
+				chances[a.head]--
 			}
 		}
-		least, atLeast := uint8(topUrgency), s.spareUnits
+		least, atLeast := int32(topUrgency), s.spareUnits
 		for ; least > 0 && count[least] < atLeast; least-- {
 			atLeast -= count[least]
 		}
-		for _, t := range takers {
-			if t.urgency == least {
+		for j, u := range urgencies[:found] {
+			if u == least {
 				atLeast--
 			}
-			if t.urgency > least || t.urgency == least && atLeast >= 0 {
-				f.setFlow(&f.arcs[t.arc], f.arcs[t.arc].flow+1)
+			if u > least || u == least && atLeast >= 0 {
+				a := &arcs[takers[j]]
+				a.flow++
+				nodes[a.tail].excess--
+				nodes[a.head].excess++
 			}
 		}
 	}
