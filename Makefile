@@ -1,6 +1,6 @@
 # docs/testing.md describes each target and what it needs.
 
-MODULES := $(patsubst %/go.mod,%,$(wildcard ./go.mod integration/go.mod examples/go.mod))
+MODULES := . integration examples
 TAGS := kafka,containers,storm
 LINT_VERSION := 2.15.0
 
@@ -14,10 +14,8 @@ LIVE := -count=1 -parallel 16 -timeout 15m
 
 test:
 	go test $(RACE) ./...
-	go -C integration test $(RACE) $(LIVE) ./...
-ifneq ($(filter examples,$(MODULES)),)
-	go -C examples test $(RACE) ./...
-endif
+	go -C integration test $(RACE) $(LIVE) -parallel 8 ./...
+	go -C examples test $(RACE) $(LIVE) ./...
 
 test-32bit:
 	GOARCH=386 go test ./...
@@ -29,9 +27,7 @@ test-kafka:
 .PHONY: on-kafka
 on-kafka:
 	go -C integration test -v -tags kafka $(LIVE) .
-ifneq ($(filter examples,$(MODULES)),)
 	go -C examples test -v -tags kafka -run Kafka $(LIVE) ./...
-endif
 
 # The user's engine, if Docker's settings name a socket that exists.
 ENGINE = $(or $(DOCKER_HOST),$(wildcard /var/run/docker.sock $(patsubst unix://%,%,$(shell \
@@ -42,7 +38,7 @@ test-containers:
 
 fuzz:
 	targets=$$(go test -list '^Fuzz' . | grep '^Fuzz') && for target in $$targets; do \
-		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) . || exit; \
+		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s . || exit; \
 	done
 
 simulate:

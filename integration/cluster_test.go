@@ -42,7 +42,7 @@ func newCluster(t *testing.T) *cluster {
 	fake, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.GroupMinSessionTimeout(100*time.Millisecond))
 	require.NoError(t, err)
 	t.Cleanup(fake.Close)
-	return connect(t, fake.ListenAddrs(), false, 25*time.Millisecond)
+	return connect(t, fake.ListenAddrs(), false, 50*time.Millisecond)
 }
 
 func connect(t *testing.T, seeds []string, isReal bool, pace time.Duration) *cluster {
@@ -62,7 +62,7 @@ func (c *cluster) clientOptions() []kgo.Opt {
 	return []kgo.Opt{
 		kgo.SeedBrokers(c.seeds...),
 		kgo.MetadataMinAge(c.tick()),
-		kgo.MetadataMaxAge(10 * c.tick()),
+		kgo.MetadataMaxAge(20 * c.tick()),
 		kgo.RetryBackoffFn(func(int) time.Duration { return c.tick() }),
 		kgo.DisableClientMetrics(),
 	}

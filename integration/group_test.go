@@ -21,6 +21,7 @@ type group struct {
 	name     string
 	topics   []string // what members subscribe to, and what must be assigned
 	ledger   *ledger
+	journal  journal
 	stopFlow func()
 	// measuredOnly is for a peer's group, whose breaches are counted, not failed.
 	measuredOnly bool
@@ -40,11 +41,14 @@ func (c *cluster) newGroup(topics ...string) *group {
 	}
 	c.t.Cleanup(func() {
 		breaches := g.ledger.tally().breaches
-		for _, m := range g.members {
-			m.kill()
-		}
 		if !g.measuredOnly {
 			assert.Empty(c.t, breaches[:min(len(breaches), 20)], "%d breaches in %s", len(breaches), g.name)
+		}
+		if c.t.Failed() {
+			c.t.Logf("what the clients of %s logged last:\n%s", g.name, &g.journal)
+		}
+		for _, m := range g.members {
+			m.kill()
 		}
 	})
 	return g

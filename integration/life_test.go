@@ -17,7 +17,7 @@ import (
 
 // shortTimeout is for the sessions and rebalances that a test lets expire. It
 // must still outlast the stalls of a busy machine.
-const shortTimeout = 3 * time.Second
+const shortTimeout = 5 * time.Second
 
 // Most stories use two topics of 12, which every balancer splits equally among
 // one to four members.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -45,15 +44,19 @@ func (g *group) join(name string, balancer kgo.GroupBalancer, opts ...kgo.Opt) *
 		kgo.WithContext(ctx),
 		kgo.Dialer(m.link.dial),
 		kgo.ClientID(name),
+		kgo.WithLogger(g.journal.loggerOf(name)),
 		kgo.ConsumerGroup(g.name),
 		kgo.ConsumeTopics(g.topics...),
 		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
 		kgo.Balancers(balancer),
 		kgo.HeartbeatInterval(g.tick()),
+		// A slow machine must not expire a member that the ledger counts as live.
+		kgo.SessionTimeout(2*patience),
+		kgo.RebalanceTimeout(2*patience),
 		kgo.FetchMaxWait(10*g.tick()),
 		kgo.BlockRebalanceOnPoll(),
 		kgo.AutoCommitMarks(),
-		kgo.AutoCommitInterval(max(10*g.tick(), 100*time.Millisecond)),
+		kgo.AutoCommitInterval(10*g.tick()),
 		kgo.OnPartitionsAssigned(m.assigned),
 		kgo.OnPartitionsRevoked(m.revoked),
 		kgo.OnPartitionsLost(m.lost),
