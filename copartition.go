@@ -53,7 +53,7 @@ func (task *stickyTask) findSets() lists {
 			continue
 		}
 		if !task.haveCommonReader(topics, readers) {
-			task.report(ProblemCopartitioning, task.topicNames[topics[0]], fmt.Sprintf("no member reads all of %q, so they are placed apart", names))
+			task.report(ProblemCopartitioning, task.topicNames[topics[0]], "no member reads its whole set, so the topics are placed apart")
 			sets.keepPending(0)
 			continue
 		}

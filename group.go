@@ -76,7 +76,7 @@ func (g *Group) markUsed(options optionSet) {
 }
 
 func (g *Group) report(kind ProblemKind, topic, detail string) {
-	g.problems = append(g.problems, Problem{Kind: kind, Topic: topic, Detail: detail})
+	g.problems = append(withRoom(g.problems, 1), Problem{Kind: kind, Topic: topic, Detail: detail})
 }
 
 // Members returns the members in member order: static members first, by

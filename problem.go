@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // A Problem is something that a rebalance worked around, or that made it fail.
@@ -58,7 +60,10 @@ func (p Problem) String() string {
 
 // escapeControls spells out what could break a line or steer a terminal.
 func escapeControls(s string) string {
-	quoted := fmt.Sprintf("%q", s)
+	if !strings.ContainsFunc(s, func(r rune) bool { return r == utf8.RuneError || !strconv.IsPrint(r) }) {
+		return s
+	}
+	quoted := strconv.Quote(s)
 	return strings.NewReplacer(`\\`, `\`, `\"`, `"`).Replace(quoted[1 : len(quoted)-1])
 }
 
@@ -90,7 +95,9 @@ func logProblems(logger *slog.Logger, problems []Problem, about ...slog.Attr) {
 			if p.Kind == ProblemFailed {
 				level = slog.LevelError
 			}
-			logger.LogAttrs(context.Background(), level, "assignor: "+string(p.Kind), append(p.attrs(), about...)...)
+			if logger.Enabled(context.Background(), level) {
+				logger.LogAttrs(context.Background(), level, "assignor: "+string(p.Kind), append(p.attrs(), about...)...)
+			}
 		}
 		if omitted > 0 {
 			attrs := append([]slog.Attr{slog.Int("count", omitted)}, about...)

@@ -163,7 +163,7 @@ func (r *roster) readProfile(m *member, s *subscription) {
 }
 
 func (r *roster) report(kind ProblemKind, id, detail string) {
-	r.problems = append(r.problems, Problem{Kind: kind, Member: id, Detail: detail})
+	r.problems = append(withRoom(r.problems, 1), Problem{Kind: kind, Member: id, Detail: detail})
 }
 
 func (r *roster) readTopics(classes [][]byte, scratch *slab) error {
