@@ -1,6 +1,7 @@
 package assignor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,7 +18,8 @@ import (
 // change weight or subscription and return with old claims, while topics grow,
 // vanish and come back. They start from the given scenarios, or from its own if
 // there are none: give some if the strategy looks for particular topics, racks
-// or profile data. Under [WithLoad] it makes up the loads that a scenario lacks.
+// or profile data. Under [WithLoad] it never calls the callback, and makes up
+// loads where a scenario has none.
 //
 // It finds invalid plans, panics, errors from the strategy, plans that differ on
 // the same input and groups that never settle. The result joins one
@@ -32,7 +34,11 @@ func (b *Balancer) Check(from ...Scenario) error {
 			return fmt.Errorf("check %q: scenario %d: %w", b.ProtocolName(), i, err)
 		}
 	}
-	c := checker{balancer: b}
+	c := checker{balancer: b.detached()}
+	if b.load != nil {
+		// Its answers may change from call to call, and would not be in a finding.
+		c.balancer.load = func() (map[string][]float64, error) { return nil, nil }
+	}
 	for h := range histories(b, from) {
 		c.follow(h)
 	}
@@ -55,32 +61,40 @@ func (e *CheckError) Error() string {
 // Unwrap returns the fault.
 func (e *CheckError) Unwrap() error { return e.Err }
 
-var (
-	errPlansDiffer = errors.New("plans differ on the same input")
-	// These two only stand for their kinds of fault.
-	errKindPanic = errors.New("panic")
-	errKindOther = errors.New("other failure")
-)
+var errPlansDiffer = errors.New("plans differ on the same input")
 
-// faultKind returns a value that is the same for faults of one kind.
-func faultKind(fault error) error {
-	for _, kind := range []error{
-		ErrForgotten, ErrAssignedTwice, ErrOutOfRange, ErrNotSubscribed, ErrInvalidHandle, ErrSplitSet,
-		ErrLimit, errPlansDiffer, errUnsettled,
-	} {
-		if errors.Is(fault, kind) {
-			return kind
+// A faultKind is the same for faults that one mistake is likely to have caused.
+type faultKind string
+
+var kindPlansDiffer = kindOf(errPlansDiffer)
+
+func kindOf(fault error) faultKind {
+	if invalid, ok := errors.AsType[*PlanError](fault); ok {
+		return faultKind(fmt.Sprint(invalid.Err))
+	}
+	if panicked, ok := errors.AsType[*PanicError](fault); ok {
+		return faultKind("panic in " + panicked.Callback)
+	}
+	for _, own := range []error{ErrLimit, errPlansDiffer, errUnsettled} {
+		if errors.Is(fault, own) {
+			return faultKind(own.Error())
 		}
 	}
-	if _, ok := errors.AsType[*PanicError](fault); ok {
-		return errKindPanic
-	}
-	return errKindOther
+	return "the strategy's error"
 }
+
+func (k faultKind) matches(fault error) bool { return kindOf(fault) == k }
 
 type checker struct {
 	balancer *Balancer
 	findings []error
+	work     int64 // the sum of the sizes of all rounds so far
+}
+
+func (c *checker) settle(s Scenario) (Report, error) {
+	report, err := c.balancer.settle(s)
+	c.work += s.size() * int64(report.Rounds)
+	return report, err
 }
 
 // follow ends a history at its first fault: no state follows from there.
@@ -100,7 +114,7 @@ func (c *checker) follow(h *history) {
 
 // try settles s, and then again up to repeats times to compare the plans.
 func (c *checker) try(s Scenario, repeats int) (Report, []error) {
-	first, err := c.balancer.settle(s)
+	first, err := c.settle(s)
 	var faults []error
 	if err != nil {
 		faults = append(faults, err)
@@ -109,7 +123,7 @@ func (c *checker) try(s Scenario, repeats int) (Report, []error) {
 		return first, faults
 	}
 	for range repeats {
-		again, _ := c.balancer.settle(s) // whether it settles was judged above
+		again, _ := c.settle(s) // whether it settles was judged above
 		if again.Err != nil {
 			return first, append(faults, again.Err)
 		}
@@ -136,26 +150,41 @@ func comparePlans(first, again Report) error {
 
 // record keeps the first fault of each kind, on the smallest group found for it.
 func (c *checker) record(s Scenario, fault error) {
-	kind := faultKind(fault)
-	sameKind := func(other error) bool { return errors.Is(faultKind(other), kind) }
-	if slices.ContainsFunc(c.findings, sameKind) {
+	kind := kindOf(fault)
+	if slices.ContainsFunc(c.findings, kind.matches) {
 		return
 	}
-	// A strategy that goes by chance may show its fault only now and then. A
-	// group is kept only if it shows it time after time, or pasting it would not.
-	const confirmations, repeats = 3, 3
-	small := shrink(s, func(smaller Scenario) bool {
-		var shown error
-		for range confirmations {
-			_, faults := c.try(smaller, repeats)
-			i := slices.IndexFunc(faults, sameKind)
-			if i < 0 {
-				return false
-			}
-			shown = faults[i]
+	needsLoads := c.balancer.load != nil && s.hasLoads()
+	small := shrink(s, &c.work, func(smaller Scenario) bool {
+		if needsLoads && !smaller.hasLoads() {
+			return false // pasted, it would get other loads
 		}
-		fault = shown
-		return true
+		shown := c.show(smaller, kind)
+		fault = cmp.Or(shown, fault)
+		return shown != nil
 	})
 	c.findings = append(c.findings, &CheckError{Scenario: small, Err: fault})
+}
+
+// show returns a fault of this kind that s has, or nil. A strategy that goes by
+// chance may show one only now and then. A group small enough to paste must
+// show it time after time.
+func (c *checker) show(s Scenario, kind faultKind) (fault error) {
+	const pasteable = 1000
+	confirmations, repeats := 1, 0
+	if s.size() <= pasteable {
+		confirmations = 3
+	}
+	if kind == kindPlansDiffer {
+		repeats = 3
+	}
+	for range confirmations {
+		_, faults := c.try(s, repeats)
+		i := slices.IndexFunc(faults, kind.matches)
+		if i < 0 {
+			return nil
+		}
+		fault = faults[i]
+	}
+	return fault
 }

@@ -95,8 +95,7 @@ func (h *history) inventGroup(joined []string) Scenario {
 	return s
 }
 
-// withLoads keeps the balancer's own load callback out of a check: its answers
-// may change from call to call, and would not be in a finding's scenario.
+// withLoads makes up loads, if the balancer wants some and there are none.
 func (h *history) withLoads(s Scenario) Scenario {
 	if !h.needLoads || s.hasLoads() {
 		return s
@@ -210,9 +209,9 @@ func (h *history) growTopic(s *Scenario) {
 
 // recreateTopic deletes a topic, and half the time brings it back smaller.
 func (h *history) recreateTopic(s *Scenario) {
-	t := h.topic(s)
-	t.truncate(t.Partitions / 2 * h.random.Int32N(2))
-	s.dropVoidClaims()
+	t := h.random.IntN(len(s.Topics))
+	partitions := s.Topics[t].Partitions
+	removePartitions(s, t, partitions/2*h.random.Int32N(2), partitions)
 }
 
 func (h *history) changeLoads(s *Scenario) {

@@ -5,38 +5,42 @@ import (
 	"slices"
 )
 
-// shrinkBudget bounds the sum of the sizes of the scenarios tried.
-const shrinkBudget = 5_000_000
+// shrinkBudget bounds the work spent on one finding, to some seconds.
+const shrinkBudget = 10_000_000
 
 // shrink cuts down a scenario for as long as it still fails. Each cut that is
 // kept removes something, so it ends; the result is small, not the smallest.
-func shrink(s Scenario, fails func(Scenario) bool) Scenario {
-	k := shrinker{smallest: s.clone(), fails: fails, budget: shrinkBudget}
-	for k.progress = true; k.progress && k.budget > 0; {
+// fails adds what it spends to work.
+func shrink(s Scenario, work *int64, fails func(Scenario) bool) Scenario {
+	k := shrinker{smallest: s.clone(), fails: fails, work: work, workLimit: *work + shrinkBudget}
+	for k.progress = true; k.progress; {
 		k.progress = false
-		k.cutRuns(func(s Scenario) int { return len(s.Members) }, cutMembers)
-		k.cutRuns(func(s Scenario) int { return len(s.Topics) }, cutTopics)
-		k.cutPartitions()
+		k.cutRuns(func(s Scenario) int { return len(s.Topics) }, removeTopics)
+		for t := range k.smallest.Topics {
+			k.cutRuns(func(s Scenario) int { return int(s.Topics[t].Partitions) },
+				func(s *Scenario, from, to int) { removePartitions(s, t, int32(from), int32(to)) })
+		}
+		k.cutRuns(func(s Scenario) int { return len(s.Members) }, removeMembers)
 		k.cutDetails()
 	}
 	return k.smallest
 }
 
 type shrinker struct {
-	smallest Scenario
-	fails    func(Scenario) bool
-	budget   int64
-	progress bool
+	smallest  Scenario
+	fails     func(Scenario) bool
+	work      *int64
+	workLimit int64
+	progress  bool
 }
 
 // try keeps a cut if the scenario still fails with it.
 func (k *shrinker) try(cut func(*Scenario)) bool {
-	if k.budget <= 0 {
+	if *k.work >= k.workLimit {
 		return false
 	}
 	s := k.smallest.clone()
 	cut(&s)
-	k.budget -= s.size()
 	if !k.fails(s) {
 		return false
 	}
@@ -56,14 +60,14 @@ func (k *shrinker) cutRuns(length func(Scenario) int, cut func(s *Scenario, from
 	}
 }
 
-func cutMembers(s *Scenario, from, to int) {
+func removeMembers(s *Scenario, from, to int) {
 	if slices.ContainsFunc(s.Members[from:to], func(m ScenarioMember) bool { return m.ID == s.Leader }) {
 		s.Leader = ""
 	}
 	s.Members = slices.Delete(s.Members, from, to)
 }
 
-func cutTopics(s *Scenario, from, to int) {
+func removeTopics(s *Scenario, from, to int) {
 	gone := make(map[string]bool, to-from)
 	for _, t := range s.Topics[from:to] {
 		gone[t.Name] = true
@@ -75,18 +79,27 @@ func cutTopics(s *Scenario, from, to int) {
 	s.dropVoidClaims()
 }
 
-func (k *shrinker) cutPartitions() {
-	for i := range k.smallest.Topics {
-		for step := k.smallest.Topics[i].Partitions / 2; step > 0; {
-			kept := step < k.smallest.Topics[i].Partitions && k.try(func(s *Scenario) {
-				s.Topics[i].truncate(s.Topics[i].Partitions - step)
-				s.dropVoidClaims()
-			})
-			if !kept {
-				step /= 2
+// removePartitions removes a run of a topic's partitions, and renumbers those after it.
+func removePartitions(s *Scenario, topic int, from, to int32) {
+	t := &s.Topics[topic]
+	t.Partitions -= to - from
+	t.Racks, t.Loads = withoutRun(t.Racks, from, to), withoutRun(t.Loads, from, to)
+	for _, m := range s.Members {
+		claimed := m.Claims[t.Name]
+		for i, partition := range claimed {
+			if partition >= to {
+				claimed[i] -= to - from
+			} else if partition >= from {
+				claimed[i] = t.Partitions // void
 			}
 		}
 	}
+	s.dropVoidClaims()
+}
+
+// withoutRun is for lists that may be shorter than the run.
+func withoutRun[T any](list []T, from, to int32) []T {
+	return slices.Delete(list, min(int(from), len(list)), min(int(to), len(list)))
 }
 
 // cutDetails clears each optional field that is set.
@@ -112,12 +125,6 @@ func (k *shrinker) cutDetails() {
 		drop(m.Profile.Draining, func(s *Scenario) { s.Members[i].Profile.Draining = false })
 		drop(m.Profile.Data != nil, func(s *Scenario) { s.Members[i].Profile.Data = nil })
 	}
-}
-
-func (t *ScenarioTopic) truncate(partitions int32) {
-	t.Partitions = partitions
-	t.Racks = t.Racks[:min(len(t.Racks), int(partitions))]
-	t.Loads = t.Loads[:min(len(t.Loads), int(partitions))]
 }
 
 // dropVoidClaims removes the claims on partitions that no longer exist.

@@ -2,6 +2,7 @@ package assignor_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -181,6 +182,43 @@ func TestCheckStartsFromTheGivenScenarios(t *testing.T) {
 
 	s.Leader = "Z"
 	assert.EqualError(t, b.Check(crowdedScenario(), s), `check "faulty": scenario 1: leader: "Z" is not in members`)
+}
+
+func TestCheckKeepsLoadsInTheFindingAndNeverAsksTheCallback(t *testing.T) {
+	load := assignor.WithLoad(func() (map[string][]float64, error) { t.Error("asked"); return nil, nil })
+	b := assignor.New("faulty", assignor.StrategyFunc(assignNothing), load)
+	findings := findingsOf(t, b.Check())
+	require.Len(t, findings, 1)
+	_, err := b.Preview(findings[0].Scenario)
+	assert.ErrorIs(t, err, assignor.ErrForgotten)
+	assert.NoError(t, b.Check(assignor.Scenario{Members: []assignor.ScenarioMember{{ID: "A"}}}))
+}
+
+func TestCheckShrinksALargeGroupInFewRounds(t *testing.T) {
+	var s assignor.Scenario
+	for i := range 20 {
+		s.Topics = append(s.Topics, assignor.ScenarioTopic{Name: fmt.Sprint("t", i), Partitions: 100})
+		s.Members = append(s.Members, assignor.ScenarioMember{ID: fmt.Sprint("m", i), Claims: assignor.Assignment{}})
+	}
+	// All but the last partition have an owner, and the fault needs one of each kind.
+	for _, topic := range s.Topics {
+		for partition := range topic.Partitions {
+			s.Members[0].Claims[topic.Name] = append(s.Members[0].Claims[topic.Name], partition)
+		}
+	}
+	s.Topics[19].Partitions++
+	planned := 0
+	counting := assignor.StrategyFunc(func(g *assignor.Group, p *assignor.Plan) error {
+		for _, t := range g.Topics() {
+			planned += int(t.Partitions())
+		}
+		return passOn(g, p)
+	})
+	findings := findingsOf(t, assignor.NewCooperative("faulty", counting).Check(s))
+	require.Len(t, findings, 1)
+	assert.Len(t, findings[0].Scenario.Members, 2)
+	assert.LessOrEqual(t, len(findings[0].Error()), 500)
+	assert.Less(t, planned, 300*2000, "300 rounds of the whole group")
 }
 
 func TestCheckOfAGroupOverTheLimit(t *testing.T) {

@@ -111,12 +111,13 @@ func newSnippetCompiler(t *testing.T) snippetCompiler {
 	race := fmt.Sprint("-race=", slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}))
 	// The examples module has what this one lacks, such as kadm.
 	lookup := func(pkg string) (io.ReadCloser, error) {
+		var complaints strings.Builder
 		for _, module := range []string{".", "examples"} {
 			if snippetExports[pkg] != "" {
 				break
 			}
 			list := exec.CommandContext(t.Context(), "go", "list", race, "-deps", "-export", "-f", "{{.ImportPath}}={{.Export}}", pkg)
-			list.Dir = module
+			list.Dir, list.Stderr = module, &complaints
 			out, _ := list.Output() // a package found in neither is reported below
 			for line := range strings.Lines(string(out)) {
 				name, file, _ := strings.Cut(strings.TrimSpace(line), "=")
@@ -124,7 +125,7 @@ func newSnippetCompiler(t *testing.T) snippetCompiler {
 			}
 		}
 		if snippetExports[pkg] == "" {
-			return nil, fmt.Errorf("go list -export %s fails in this module and in examples", pkg)
+			return nil, fmt.Errorf("go list -export %s fails in this module and in examples:\n%s", pkg, &complaints)
 		}
 		return os.Open(snippetExports[pkg])
 	}

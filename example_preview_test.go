@@ -49,11 +49,11 @@ func ExampleBalancer_Check() {
 	})
 	fmt.Println(assignor.New("blocks", blocks).Check())
 	// Output:
-	// invalid plan for protocol "blocks": topic "t3" partition 0: neither assigned nor skipped
+	// invalid plan for protocol "blocks": topic "t2" partition 0: neither assigned nor skipped
 	// to see it again, pass this to Preview or Check:
 	// assignor.Scenario{
 	// 	Topics: []assignor.ScenarioTopic{
-	// 		{Name: "t3", Partitions: 1},
+	// 		{Name: "t2", Partitions: 1},
 	// 	},
 	// 	Members: []assignor.ScenarioMember{
 	// 		{ID: "c2"},

@@ -70,7 +70,7 @@ func (b *Balancer) settle(s Scenario) (Report, error) {
 
 // A preview is the rounds of one scenario.
 type preview struct {
-	leader   *Balancer // a copy, with a memory of its own
+	leader   *Balancer
 	start    Scenario
 	took     time.Duration
 	problems []Problem // of all rounds, each once
@@ -83,9 +83,15 @@ type topicPartition struct {
 	partition int32
 }
 
+// detached returns a copy with no observer, and a memory of its own.
+func (b *Balancer) detached() *Balancer {
+	detached := &Balancer{protocol: b.protocol, format: b.format, strategy: b.strategy, config: b.config}
+	detached.observer = nil
+	return detached
+}
+
 func newPreview(b *Balancer, s Scenario) *preview {
-	leader := &Balancer{protocol: b.protocol, format: b.format, strategy: b.strategy, config: b.config}
-	leader.observer = nil
+	leader := b.detached()
 	if b.load != nil && s.hasLoads() {
 		leader.load = func() (map[string][]float64, error) { return s.loads(), nil }
 	}
