@@ -54,7 +54,7 @@ func TestNoCallbackPanicReachesTheClient(t *testing.T) {
 		fails  bool
 		logged string
 	}{
-		"strategy, with nil":          {strategy(func(*assignor.Group, *assignor.Plan) error { panic(nil) }), true, "strategy panicked"}, //nolint:govet // the mistake under test
+		"strategy, with nil":          {strategy(func(*assignor.Group, *assignor.Plan) error { panic(nil) }), true, "strategy panicked"},
 		"strategy, with a bad error":  {strategy(func(*assignor.Group, *assignor.Plan) error { panic(nilError) }), true, "strategy panicked"},
 		"error that strategy returns": {strategy(func(*assignor.Group, *assignor.Plan) error { return nilError }), true, "assignor: failed"},
 		"member order":                {sticky(assignor.WithMemberOrder(func(_, _ assignor.Member) int { panic("boom") })), true, "member order panicked: boom"},
