@@ -122,7 +122,7 @@ func requireSameSubscription(t *testing.T, format wireFormat, want kmsg.Consumer
 	case formatCooperative:
 		var owned []fuzzEntry
 		for _, entry := range want.OwnedPartitions {
-			owned = append(owned, fuzzEntry{Topic: entry.Topic, Partitions: entry.Partitions})
+			owned = append(owned, fuzzEntry(entry))
 		}
 		fromData.claims, fromData.generation = fuzzStickyBytes(noGeneration, owned...), want.Generation
 		fromData.readCooperativeData(want.UserData)

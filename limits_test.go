@@ -115,7 +115,7 @@ func TestLimitsAreReachable(t *testing.T) {
 			return wireJoin(p, 3, testMember{Topics: []string{"a"}, Generation: -1}, wireProfile(testMember{Weight: weight}))
 		}
 		t.Run(p.name+"/members and partitions", func(t *testing.T) {
-			counts := limitServe(t, p, limitJoins(members, weighing(1)), map[string]int32{"a": partitions})
+			counts := limitServe(t, p.ours(), limitJoins(members, weighing(1)), map[string]int32{"a": partitions})
 			assert.Equal(t, []int{400}, slices.Compact(counts))
 		})
 		t.Run(p.name+"/topics", func(t *testing.T) {
@@ -123,24 +123,39 @@ func TestLimitsAreReachable(t *testing.T) {
 			for i := range topics {
 				counts[string(join[8+5*i:][:3])] = 2
 			}
-			assert.Equal(t, []int{topics, topics}, limitServe(t, p, limitJoins(2, join), counts))
+			assert.Equal(t, []int{topics, topics}, limitServe(t, p.ours(), limitJoins(2, join), counts))
 		})
 		if !p.sticky {
 			continue
 		}
 		// The highest costs: the lightest member's last partition, beside the heaviest's.
 		t.Run(p.name+"/weights", func(t *testing.T) {
-			counts := limitServe(t, p, limitJoins(2, weighing(1), weighing(3)), map[string]int32{"a": partitions})
+			counts := limitServe(t, p.ours(), limitJoins(2, weighing(1), weighing(3)), map[string]int32{"a": partitions})
 			assert.Equal(t, []int{int(partitions / 4), int(partitions / 4 * 3)}, counts)
-			counts = limitServe(t, p, limitJoins(2, weighing(1), weighing(10_000)), map[string]int32{"a": partitions})
+			counts = limitServe(t, p.ours(), limitJoins(2, weighing(1), weighing(10_000)), map[string]int32{"a": partitions})
 			assert.InDelta(t, float64(partitions)/10_001, counts[0], 1)
+		})
+	}
+
+	// Claims, weights and mixed subscriptions together leave the solver no shortcut.
+	p, eighth := wireProtocolNamed("sticky"), partitions/8
+	g := wireEncoded(p, testGroup{Members: []testMember{
+		{Topics: []string{"a", "b"}, Weight: 1, Claims: holdings{"a": partitionSpan(0, 6*eighth), "b": partitionSpan(0, 2*eighth)}},
+		{Topics: []string{"a", "b"}, Weight: 3},
+		{Topics: []string{"a"}, Weight: 4},
+	}})
+	for _, even := range []bool{false, true} {
+		t.Run(fmt.Sprint("sticky/claims/even topics ", even), func(t *testing.T) {
+			joins := limitJoins(3, g.Members[0].Join, g.Members[1].Join, g.Members[2].Join)
+			counts := limitServe(t, p.following(testRules{EvenTopics: even}), joins, map[string]int32{"a": 6 * eighth, "b": 2 * eighth})
+			assert.Equal(t, []int{int(eighth), int(3 * eighth), int(4 * eighth)}, counts)
 		})
 	}
 }
 
 // limitServe checks that every partition has one owner, and returns how many each member has.
-func limitServe(t *testing.T, p wireProtocol, joins []kmsg.JoinGroupResponseMember, counts map[string]int32) (held []int) {
-	syncs, err := leadRound(p.ours(), joins, counts, kgo.BalanceInfo{Generation: 1})
+func limitServe(t *testing.T, b *assignor.Balancer, joins []kmsg.JoinGroupResponseMember, counts map[string]int32) (held []int) {
+	syncs, err := leadRound(b, joins, counts, kgo.BalanceInfo{Generation: 1})
 	require.NoError(t, err)
 	owned := make(map[string][]bool, len(counts))
 	for topic, count := range counts {

@@ -23,7 +23,7 @@ func oddJoin(k *groupMaker, p wireProtocol, m testMember) []byte {
 	for _, entry := range shuffledCopy(k.Rand, slices.Concat(entries, entries[:k.IntN(len(entries))])) {
 		entry.Partitions = shuffledCopy(k.Rand, slices.Concat(entry.Partitions, entry.Partitions, []int32{-1, math.MinInt32, 1000, math.MaxInt32}))
 		meta.OwnedPartitions = append(meta.OwnedPartitions, entry)
-		sticky.CurrentAssignment = append(sticky.CurrentAssignment, kmsg.StickyMemberMetadataCurrentAssignment{Topic: entry.Topic, Partitions: entry.Partitions})
+		sticky.CurrentAssignment = append(sticky.CurrentAssignment, kmsg.StickyMemberMetadataCurrentAssignment(entry))
 	}
 	if p.name == "sticky" {
 		meta.UserData = sticky.AppendTo(nil)

@@ -265,7 +265,7 @@ func TestKindChainOfMoves(t *testing.T) {
 			m := &g.Members[i]
 			m.Topics = m.Topics[max(i-1, 0):min(i+1, length)]
 			if i < length {
-				start[m.ID] = holdings{g.Topics[i].Name: kindPartitions(0, g.Topics[i].Partitions)}
+				start[m.ID] = holdings{g.Topics[i].Name: partitionSpan(0, g.Topics[i].Partitions)}
 			}
 		}
 		g = g.after(start).shuffled(k.Rand)
@@ -273,13 +273,6 @@ func TestKindChainOfMoves(t *testing.T) {
 		assert.Zero(t, kindGap(plan, countHoldings), g)
 		assert.Equal(t, share*length*(length+1)/2, countRevoked(g, plan), g)
 	})
-}
-
-func kindPartitions(from, to int32) (partitions []int32) {
-	for p := from; p < to; p++ {
-		partitions = append(partitions, p)
-	}
-	return partitions
 }
 
 // Static members, repeated topics, mixed subscriptions and many tiny topics,
@@ -325,7 +318,7 @@ func kindPlainPlan(p wireProtocol, g testGroup) testPlan {
 			} else if taker, cursor = members[cursor], (cursor+1)%len(members); ignores(taker) {
 				continue
 			}
-			plan[taker.ID][topic.Name] = append(plan[taker.ID][topic.Name], kindPartitions(partition, partition+share)...)
+			plan[taker.ID][topic.Name] = append(plan[taker.ID][topic.Name], partitionSpan(partition, partition+share)...)
 			partition += share
 		}
 	}

@@ -95,7 +95,7 @@ func wireOwned(held holdings) (owned []kmsg.ConsumerMemberMetadataOwnedPartition
 func wireSticky(held holdings, generation int32, extra ...string) []byte {
 	data := kmsg.StickyMemberMetadata{Generation: generation}
 	for _, owned := range wireOwned(held) {
-		data.CurrentAssignment = append(data.CurrentAssignment, kmsg.StickyMemberMetadataCurrentAssignment{Topic: owned.Topic, Partitions: owned.Partitions})
+		data.CurrentAssignment = append(data.CurrentAssignment, kmsg.StickyMemberMetadataCurrentAssignment(owned))
 	}
 	for _, name := range extra {
 		data.CurrentAssignment = append(data.CurrentAssignment, kmsg.StickyMemberMetadataCurrentAssignment{Topic: name})
@@ -106,7 +106,7 @@ func wireSticky(held holdings, generation int32, extra ...string) []byte {
 func wireAssignment(version int16, held holdings, userData []byte) []byte {
 	assignment := kmsg.ConsumerMemberAssignment{Version: version, UserData: userData}
 	for _, owned := range wireOwned(held) {
-		assignment.Topics = append(assignment.Topics, kmsg.ConsumerMemberAssignmentTopic{Topic: owned.Topic, Partitions: owned.Partitions})
+		assignment.Topics = append(assignment.Topics, kmsg.ConsumerMemberAssignmentTopic(owned))
 	}
 	return assignment.AppendTo(nil)
 }
