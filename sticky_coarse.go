@@ -1,15 +1,10 @@
 package assignor
 
-// The coarse network leads from stocks to members. A partition stays with its
-// keeper by a keep arc, which costs one less than going there any other way.
-//
-// Without racks, each stock has an arc to each candidate. With them, a pool has a
-// hub for each rack, so that its stocks share one set of arcs to the members:
-//
-//	stock -> hub of a rack that holds it, or of no rack -> members of that rack
-//	stock -> remote hub, at a cost above all moves -> every other hub
+// The coarse network leads from stocks through hubs to members. A partition stays
+// with its keeper by a keep arc, which costs one less than going there any other way.
 type coarseNetwork struct {
 	*solver
+	hubs       *hubTree
 	nodeCount  int32
 	remoteCost int32
 	keepArcOf  []int32 // by member: its latest keep arc
@@ -18,28 +13,14 @@ type coarseNetwork struct {
 func (s *solver) newCoarseNetwork() *coarseNetwork {
 	c := &coarseNetwork{solver: s, nodeCount: s.sink() + 1, remoteCost: int32(len(s.items)) + 1}
 	c.keepArcOf = s.scratch.take(len(s.members))
-	c.addShares(c.mostArcs())
+	c.hubs = newHubTree(c)
+	c.addShares(c.hubs.mostArcs() + c.mostKeepArcs())
 	for m := range s.members {
 		c.arcs[m].hi = unbounded
 	}
-	var hubs rackHubs
-	if s.rackSetOf != nil {
-		hubs.ofRack = s.scratch.take(int(s.rackCount) + 1)
-	}
 	for i := range s.stocks {
-		st := &s.stocks[i]
-		if s.rackSetOf == nil {
-			st.node = c.addNode()
-			for _, m := range s.candidates.at(st.pool) {
-				c.addPipe(st.node, m, unbounded, 0)
-			}
-		} else {
-			if i == 0 || st.pool != s.stocks[i-1].pool {
-				c.addHubs(&hubs, st.pool)
-			}
-			c.addRackStock(&hubs, st)
-		}
-		c.addKeepArcs(st)
+		c.hubs.addStock(&s.stocks[i])
+		c.addKeepArcs(&s.stocks[i])
 	}
 
 	c.nodes = zeroed(c.nodes, int(c.nodeCount))
@@ -60,52 +41,11 @@ func (c *coarseNetwork) addNode() int32 {
 	return c.nodeCount - 1
 }
 
-func (c *coarseNetwork) mostArcs() (arcs int) {
-	for i, st := range c.stocks {
-		candidates := len(c.candidates.at(st.pool))
-		if i == 0 || st.pool != c.stocks[i-1].pool {
-			arcs += candidates + min(candidates, int(c.rackCount))
-		}
-		if c.rackSetOf != nil {
-			arcs += len(c.rackSets.at(st.rackSet)) + 2
-		}
-		if c.movesOutrankSpread() {
-			arcs += min(candidates, int(st.size))
-		}
+func (c *coarseNetwork) mostKeepArcs() (arcs int) {
+	for i := 0; i < len(c.stocks) && c.movesOutrankSpread(); i++ {
+		arcs += min(len(c.candidates.at(c.stocks[i].pool)), int(c.stocks[i].size))
 	}
 	return arcs
-}
-
-// rackHubs are the hubs of the current pool.
-type rackHubs struct {
-	remote int32
-	ofRack []int32 // by rack plus one; those up to remote are of earlier pools
-}
-
-func (c *coarseNetwork) addHubs(hubs *rackHubs, pool int32) {
-	hubs.remote = c.addNode()
-	for _, m := range c.candidates.at(pool) {
-		hub := &hubs.ofRack[c.rackOf[m]+1]
-		if *hub < hubs.remote {
-			if *hub = c.addNode(); c.rackOf[m] != none {
-				c.addPipe(hubs.remote, *hub, unbounded, 0)
-			}
-		}
-		c.addPipe(*hub, m, unbounded, 0)
-	}
-}
-
-func (c *coarseNetwork) addRackStock(hubs *rackHubs, st *stock) {
-	st.node = c.addNode()
-	for _, rack := range c.rackSets.at(st.rackSet) {
-		if rack < c.rackCount && hubs.ofRack[rack+1] > hubs.remote {
-			c.addPipe(st.node, hubs.ofRack[rack+1], unbounded, 0)
-		}
-	}
-	if rackless := hubs.ofRack[none+1]; rackless > hubs.remote {
-		c.addPipe(st.node, rackless, unbounded, 0)
-	}
-	c.addPipe(st.node, hubs.remote, unbounded, c.remoteCost)
 }
 
 func (c *coarseNetwork) addKeepArcs(st *stock) {
@@ -212,5 +152,5 @@ func (c *coarseNetwork) openRoutes() lists {
 			routes.add(a.tail, a.head)
 		}
 	}
-	return routes.lists
+	return c.hubs.bypassSharedHubs(routes.lists)
 }

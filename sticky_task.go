@@ -33,7 +33,7 @@ func newStickyTask(g *Group, p *Plan) *stickyTask {
 	}
 	setOf := task.joinSets()
 	if task.rackSetOf != nil && !task.racksMatter() {
-		task.rackSetOf = nil
+		task.rackSetOf, task.rackCount = nil, 0
 	}
 	task.lanes = g.scratch.take(len(g.topicNames))[:0]
 	for t := range int32(len(g.topicNames)) {
