@@ -1,11 +1,13 @@
 package assignor_test
 
 import (
+	"reflect"
 	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
 // memoryWorkloads are large in each direction in turn, so that an allocation
@@ -21,6 +23,10 @@ var memoryWorkloads = []workload{
 	{name: "weights", members: 300, topics: 20, partitions: 400, maxWeight: 4, drainOneIn: 20, evenTopics: true, join: 1},
 	{name: "sets", members: 40, topics: 400, partitions: 20, setSize: 2, leave: 1},
 	{name: "load", members: 300, topics: 20, partitions: 400, load: true, start: startUnaware},
+	{
+		name: "every-option", members: 300, topics: 20, partitions: 400, start: startUnaware,
+		evenTopics: true, zones: 3, replicas: 1, maxWeight: 4, drainOneIn: 20, setSize: 4, load: true,
+	},
 }
 
 func TestRebalanceMakesAtMost100Allocations(t *testing.T) {
@@ -52,6 +58,24 @@ func TestBalancerHoldsNothingLargeBetweenRebalances(t *testing.T) {
 		runtime.KeepAlive(balancer)
 	}
 	runtime.KeepAlive(g)
+}
+
+func TestOutputIsTheSameOnAnyNumberOfCores(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, w := range memoryWorkloads {
+		g := w.build(t)
+		for _, protocol := range benchProtocols {
+			in := g.input(protocol)
+			onCores := func(cores int) []kmsg.SyncGroupRequestGroupAssignment {
+				runtime.GOMAXPROCS(cores)
+				syncs, err := in.lead(g.ours(protocol))
+				require.NoError(t, err)
+				return syncs
+			}
+			// Equal would print megabytes.
+			assert.True(t, reflect.DeepEqual(onCores(1), onCores(8)), "%s, %s", w.name, protocol)
+		}
+	}
 }
 
 func benchLiveHeap() int64 {

@@ -10,11 +10,14 @@ import (
 // The chart has a panel for each protocol, a row for each workload, and a mark
 // for each client on a logarithmic time axis. Sizes are in pixels.
 const (
-	chartHeader  = 84
+	chartHeader  = 102
 	labelWidth   = 108
-	axisWidth    = 296
-	stoppedWidth = 52 // a column for the peers that hit a cap
-	panelWidth   = labelWidth + axisWidth + stoppedWidth + 12
+	ratioWidth   = 50 // a column for our ratio to franz-go
+	axisLeft     = labelWidth + ratioWidth
+	axisWidth    = 272
+	stoppedLeft  = axisLeft + axisWidth + 8
+	stoppedWidth = 48 // a column for the peers that hit a cap
+	panelWidth   = stoppedLeft + stoppedWidth + 10
 	panelHeader  = 30
 	panelFooter  = 36
 	rowHeight    = 18
@@ -61,13 +64,14 @@ func (all *results) chart() string {
 	}
 	c.add(`</defs><rect width="100%%" height="100%%" fill="#fff"/>`)
 	c.text(12, 26, `font-size="17" font-weight="bold"`, "Time that the leader takes for one rebalance")
-	c.text(12, 45, `fill="#555"`, fmt.Sprintf("Further left is faster; each grid line is ten times the last. A peer is stopped at %s or %s.",
+	c.text(12, 45, `fill="#555"`, "Further left is faster, and each grid line is ten times the last. The blue figure is franz-go's time over ours.")
+	c.text(12, 62, `fill="#555"`, fmt.Sprintf("Java, sarama and kafka-go are stopped at %s or %s; franz-go always runs to the end.",
 		all.configured("time-cap"), all.configured("memory-cap")))
 	x := 18.0
 	for _, m := range slices.Backward(marks) {
-		c.mark(m, x, 66)
-		c.text(x+11, 70, `font-size="13"`, m.label)
-		x += 42 + 6.5*float64(len(m.label))
+		c.mark(m, x, 84)
+		c.text(x+11, 88, `font-size="13"`, m.label)
+		x += 40 + 6.8*float64(len(m.label))
 	}
 	for i, protocol := range protocols {
 		c.add(`<g transform="translate(%d %d)">`, i%2*panelWidth, chartHeader+i/2*panelHeight)
@@ -81,9 +85,9 @@ func (all *results) chart() string {
 func (all *results) drawPanel(c *canvas, protocol string) {
 	list := all.leader(protocol)
 	bottom := float64(panelHeader + len(list)*rowHeight)
-	c.text(labelWidth, panelHeader-8, `font-size="14" font-weight="bold"`, protocol)
+	c.text(axisLeft, panelHeader-8, `font-size="14" font-weight="bold"`, protocol)
 	for row := 0; row < len(list); row += 2 {
-		c.add(`<rect x="8" y="%d" width="%d" height="%d" fill="#f2f4f7"/>`, panelHeader+row*rowHeight, panelWidth-20, rowHeight)
+		c.add(`<rect x="8" y="%d" width="%d" height="%d" fill="#f2f4f7"/>`, panelHeader+row*rowHeight, axisLeft+axisWidth-8, rowHeight)
 	}
 	labels := map[int]string{3: "1 µs", 6: "1 ms", 9: "1 s"}
 	for decade := firstDecade; decade <= lastDecade; decade++ {
@@ -94,12 +98,14 @@ func (all *results) drawPanel(c *canvas, protocol string) {
 		}
 		c.add(`<path d="M%.1f %dV%.0f" stroke="%s"/>`, x, panelHeader, bottom+3, colour)
 	}
-	const stoppedX = labelWidth + axisWidth + stoppedWidth/2
+	const stoppedX = stoppedLeft + stoppedWidth/2
+	c.add(`<rect x="%d" y="%d" width="%d" height="%d" fill="#fbeeee"/>`, stoppedLeft, panelHeader, stoppedWidth, len(list)*rowHeight)
 	c.text(stoppedX, bottom+16, `text-anchor="middle"`, "stopped")
 
 	for row, r := range list {
 		y := panelHeader + (float64(row)+0.5)*rowHeight
 		c.text(labelWidth-6, y+4, `text-anchor="end"`, r.workload)
+		c.text(axisLeft-6, y+4, `text-anchor="end" font-weight="bold" fill="#0b63c5"`, ratio(all.speedup(r, franz)))
 		for _, m := range marks {
 			switch side := all.beside(r, m.side); {
 			case side == nil:
@@ -114,5 +120,5 @@ func (all *results) drawPanel(c *canvas, protocol string) {
 
 func timeX(nanoseconds float64) float64 {
 	decade := min(max(math.Log10(nanoseconds), firstDecade), lastDecade)
-	return labelWidth + axisWidth*(decade-firstDecade)/(lastDecade-firstDecade)
+	return axisLeft + axisWidth*(decade-firstDecade)/(lastDecade-firstDecade)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -30,11 +31,19 @@ func whole(v float64) string {
 	if math.IsNaN(v) {
 		return noFigure
 	}
-	digits := strconv.FormatFloat(v, 'f', 0, 64)
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
+	return withCommas(strconv.FormatFloat(v, 'f', 0, 64))
+}
+
+var longNumber = regexp.MustCompile(`\d{4,}`)
+
+// withCommas separates the thousands of the whole numbers in a text.
+func withCommas(text string) string {
+	return longNumber.ReplaceAllStringFunc(text, func(digits string) string {
+		for i := len(digits) - 3; i > 0; i -= 3 {
+			digits = digits[:i] + "," + digits[i:]
+		}
+		return digits
+	})
 }
 
 // ratio never rounds up, so that a figure just short of its target does not seem to meet it.

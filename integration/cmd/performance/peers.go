@@ -78,7 +78,7 @@ func (c config) measurePeers(ctx context.Context) ([]byte, error) {
 
 	results := new(bytes.Buffer)
 	out := io.MultiWriter(results, os.Stdout)
-	fmt.Fprintf(out, "time-cap: %s\nmemory-cap: %d MiB\nsamples: up to %d of at least %s\n", c.timeCap, c.memoryCap, c.count, c.benchtime)
+	fmt.Fprintf(out, "time-cap: %g s\nmemory-cap: %d MiB\nsamples: up to %d of at least %s\n", c.timeCap.Seconds(), c.memoryCap, c.count, c.benchtime)
 	for _, p := range peers {
 		fmt.Fprintf(out, "%s: %s\n", p.name, p.version)
 	}

@@ -36,7 +36,7 @@ func displayName(side string) string {
 var groupHeadings = []string{"members:", "topics x partitions", "each reads", "start and event"}
 
 func groupCells(r *result) []string {
-	return []string{r.config["members"], r.config["size"], r.config["reads"], r.config["event"]}
+	return []string{withCommas(r.config["members"]), withCommas(r.config["size"]), withCommas(r.config["reads"]), withCommas(r.config["event"])}
 }
 
 func (all *results) machine() string {
@@ -165,7 +165,7 @@ func (all *results) huge() string {
 	t := newTable("members:", "topics x partitions", "protocol", "ms:", "million partitions a second:",
 		"allocations:", "scratch, MB:", "in and out, MB:")
 	for _, r := range all.ours("Huge") {
-		t.row(r.config["members"], r.config["size"], r.protocol, milliseconds(r), figure(r.get(unitRate)/1e6),
+		t.row(withCommas(r.config["members"]), withCommas(r.config["size"]), r.protocol, milliseconds(r), figure(r.get(unitRate)/1e6),
 			whole(r.get(unitAllocs)), megabytes(r.get(unitScratch)), megabytes(r.get(unitIn)+r.get(unitOut)))
 	}
 	return t.String()
