@@ -6,8 +6,10 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
@@ -110,17 +112,38 @@ func (m *member) assigned(_ context.Context, client *kgo.Client, partitions map[
 }
 
 func (m *member) revoked(ctx context.Context, client *kgo.Client, partitions map[string][]int32) {
-	// If this fails for a live member, the ledger sees the records read twice.
-	_ = client.CommitMarkedOffsets(ctx)
+	m.commit(ctx, client)
 	m.held = slices.DeleteFunc(m.held, func(p partition) bool { return slices.Contains(partitions[p.topic], p.number) })
 	m.group.ledger.release(m.life.Load(), flatten(partitions))
 }
 
+// commit outlasts a rebalance or a broker's restart. If it gives up on a member
+// that is not fenced, the ledger sees the records read twice.
+func (m *member) commit(ctx context.Context, client *kgo.Client) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for {
+		err := client.CommitMarkedOffsets(ctx)
+		switch {
+		case err == nil, ctx.Err() != nil:
+			return
+		case errors.Is(err, kerr.UnknownMemberID), errors.Is(err, kerr.IllegalGeneration), errors.Is(err, kerr.FencedInstanceID):
+			m.fenced()
+			return
+		}
+		time.Sleep(m.group.tick())
+	}
+}
+
 func (m *member) lost(context.Context, *kgo.Client, map[string][]int32) {
+	m.held = nil
+	m.fenced()
+}
+
+func (m *member) fenced() {
 	if !m.group.ledger.isCut(m.life.Load()) && m.running() {
 		m.group.unprovoked.Add(1)
 	}
-	m.held = nil
 	m.assignedAs.Store(nil)
 	m.cutOff()
 }
@@ -179,6 +202,8 @@ func (m *member) leave() {
 		return
 	}
 	m.stopPolling()
+	// Closing abandons a join, after which the broker may refuse a commit.
+	m.commit(context.Background(), m.client)
 	m.client.CloseAllowingRebalance()
 	m.abort()
 }

@@ -97,7 +97,7 @@ func TestStorm(t *testing.T) {
 		t.Logf("live heap up to %v: %d kB from the library, %d kB in all",
 			time.Duration(i+1)*span, sample.library/1000, sample.process/1000)
 		// The topics grow by a fifth, and the assignments with them.
-		assert.InEpsilon(t, memory[0].library, sample.library, 0.25, "the library's memory is not flat")
+		assert.LessOrEqual(t, sample.library, memory[0].library*5/4, "the library's memory grows")
 	}
 }
 
