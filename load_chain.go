@@ -129,7 +129,11 @@ func (c *chainSearch) shedOne(m int32) bool {
 	choices = slices.CompactFunc(choices, func(a, b int32) bool {
 		return c.items[a].load == c.items[b].load && c.items[a].pool == c.items[b].pool
 	})
-	return slices.ContainsFunc(choices, c.passAlongChain) || !c.isTrying && slices.ContainsFunc(choices, c.displace)
+	if slices.ContainsFunc(choices, c.passAlongChain) {
+		return true
+	}
+	return !c.isTrying && (slices.ContainsFunc(choices, func(i int32) bool { return c.displace(i, true) }) ||
+		slices.ContainsFunc(choices, func(i int32) bool { return c.displace(i, false) }))
 }
 
 // passAlongChain looks, breadth first, for a chain that starts with this item.
@@ -229,9 +233,10 @@ func (c *chainSearch) relink(i, to int32) {
 	c.move(&c.items[i], to)
 }
 
-// displace forces an item on a member that can then shed several lighter ones.
-// No chain can do that, and it is how two giants on one member come apart.
-func (c *chainSearch) displace(i int32) bool {
+// displace forces an item on a member that can then shed several others. No chain
+// can do that, and it is how two giants on one member come apart. It tries either
+// the likely members, whose lighter items alone would make room, or the rest.
+func (c *chainSearch) displace(i int32, likely bool) bool {
 	from := c.items[i].owner
 	c.isTrying = true
 	defer func() { c.isTrying = false }()
@@ -239,7 +244,7 @@ func (c *chainSearch) displace(i int32) bool {
 		if c.steps--; c.steps <= 0 {
 			break
 		}
-		if m == from || c.excess(m)+c.items[i].load > c.lighterLoad(m, c.items[i].load) {
+		if m == from || likely != (c.excess(m)+c.items[i].load <= c.lighterLoad(m, c.items[i].load)) {
 			continue
 		}
 		// The item stays out of m's list meanwhile, or m would hand it straight back.
