@@ -48,7 +48,8 @@ func runVictim(path, seed, group, topic string, strategy sandbox.Strategy) error
 	if err != nil {
 		return err
 	}
-	if _, err := db.db.ExecContext(ctx, fmt.Sprintf(`CREATE TEMP TRIGGER stall AFTER INSERT ON results
+	// A TEMP trigger would go when the pool replaces an interrupted connection.
+	if _, err := db.db.ExecContext(ctx, fmt.Sprintf(`CREATE TRIGGER stall AFTER INSERT ON results
 		WHEN (SELECT count(*) FROM results) = %d BEGIN SELECT stall(); END`, batchSize+batchSize/2)); err != nil {
 		return err
 	}
@@ -128,6 +129,8 @@ func TestMemberKilledMidBatch(t *testing.T) {
 		require.NoError(t, victim.Process.Kill())
 		require.Error(t, victim.Wait())
 		f.assertStoredOnce(t, batchSize)
+		_, err = f.db.db.ExecContext(t.Context(), `DROP TRIGGER stall`)
+		require.NoError(t, err)
 
 		stop := sandboxtest.Go(t, newMember("heir", f.db, group.MemberOpts("heir"), f.strategy).run)
 		f.awaitOffsets(t, 50)
