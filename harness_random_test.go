@@ -11,6 +11,7 @@ import (
 type groupSize struct {
 	Members, Topics, Partitions int
 	Extreme                     bool // up to 40 racks, and weights of any size
+	Overlapping                 bool // neighbouring topics have most readers in common
 }
 
 // features are the inputs that a random history uses, one bit each.
@@ -44,6 +45,7 @@ const (
 	readChained
 	readRandom
 	readShapes
+	readWindow // only where subscriptions must overlap
 )
 
 // groupMaker makes a seeded random group, and the events of its life.
@@ -62,7 +64,9 @@ type groupMaker struct {
 
 func newGroupMaker(seed uint64, size groupSize, f features) *groupMaker {
 	k := &groupMaker{Rand: rand.New(rand.NewPCG(seed, uint64(f))), size: size, features: f}
-	k.shape = k.IntN(readShapes)
+	if k.shape = k.IntN(readShapes); size.Overlapping {
+		k.shape = pickOne(k.Rand, []int{readNested, readWindow})
+	}
 	for t := range k.upTo(size.Topics) {
 		k.names = append(k.names, fmt.Sprintf("t%02d", t))
 	}
@@ -167,6 +171,9 @@ func (k *groupMaker) subscription() []string {
 		return pickOne(k.Rand, k.classes)
 	case readNested:
 		return k.names[:1+k.IntN(len(k.names))]
+	case readWindow:
+		first := k.IntN(1 + len(k.names)/2)
+		return k.names[first : first+(len(k.names)+1)/2]
 	case readChained:
 		first := k.joined % len(k.names)
 		return k.names[first:min(first+2, len(k.names))]

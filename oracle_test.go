@@ -70,6 +70,30 @@ func TestOracleOnMidSizedGroups(t *testing.T) {
 	}
 }
 
+// The solver shares arcs between topics that have many readers in common.
+func TestOracleOnOverlappingSubscriptions(t *testing.T) {
+	t.Parallel()
+	crowded := groupSize{Members: 90, Topics: 8, Partitions: 40, Overlapping: true}
+	for _, f := range []features{0, featureWeights | featurePins, featureRacks, featureRacks | featureEvenTopics, allFeatures} {
+		t.Run(f.String(), func(t *testing.T) { oracleTrial{crowded, 4, 2, checkOptimal}.run(t, f) })
+	}
+}
+
+func TestShortcutsScoreAsTheFullSolverDoes(t *testing.T) {
+	t.Parallel()
+	var skipped assignor.SkippedShortcuts
+	for seed := range trialSeeds(512) {
+		// Half go without options, since most options rule a shortcut out.
+		maker := newGroupMaker(seed, groupSize{Members: 12, Topics: 5, Partitions: 16}, features(seed/2*(seed%2))&allFeatures)
+		g := maker.event(maker.group())
+		rules := maker.rules(g)
+		inFull := assignor.New("in-full", rules.pinThen(skipped.AssignInFull), rules.options()...)
+		want, got := scorePlan(g, rules, mustSettle(t, inFull, g, rules)), scorePlan(g, rules, mustSettle(t, rules.balancer(false), g, rules))
+		require.Equal(t, rules.rank(want), rules.rank(got), "seed %d\nrules: %#v\ngroup: %v", seed, rules, g)
+	}
+	require.GreaterOrEqual(t, min(skipped.FreshAndEven, skipped.AsIfAlike, skipped.RacksTie), 5, "%+v", skipped)
+}
+
 // Above 10,000 partitions a budget may cut the search for spread short, but only
 // where spread ranks last.
 func TestOracleOnLargeGroups(t *testing.T) {
@@ -93,11 +117,10 @@ func TestOracleOnLargeGroups(t *testing.T) {
 }
 
 func (trial oracleTrial) run(t *testing.T, f features) {
-	size := groupSize{
-		Members:    cmp.Or(*oracleMembers, trial.size.Members),
-		Topics:     cmp.Or(*oracleTopics, trial.size.Topics),
-		Partitions: cmp.Or(*oraclePartitions, trial.size.Partitions),
-	}
+	size := trial.size
+	size.Members = cmp.Or(*oracleMembers, size.Members)
+	size.Topics = cmp.Or(*oracleTopics, size.Topics)
+	size.Partitions = cmp.Or(*oraclePartitions, size.Partitions)
 	for seed := range trialSeeds(trial.seeds) {
 		size.Extreme = (seed+uint64(f))%3 == 0
 		maker := newGroupMaker(seed, size, f)
@@ -142,8 +165,8 @@ func checkAgainstOracle(g testGroup, rules testRules, plan testPlan) error {
 	return nil
 }
 
-// balancer returns a silent sticky balancer that follows the rules.
-func (rules testRules) balancer(cooperative bool, more ...assignor.Option) *assignor.Balancer {
+// options are those of a silent balancer that follows the rules.
+func (rules testRules) options(more ...assignor.Option) []assignor.Option {
 	opts := append([]assignor.Option{assignor.WithLogger(slog.New(slog.DiscardHandler))}, more...)
 	if rules.Racks {
 		opts = append(opts, assignor.WithRacks())
@@ -154,11 +177,17 @@ func (rules testRules) balancer(cooperative bool, more ...assignor.Option) *assi
 	for _, set := range rules.Sets {
 		opts = append(opts, assignor.WithCopartitioning(set...))
 	}
+	return opts
+}
+
+// balancer returns a silent sticky balancer that follows the rules.
+func (rules testRules) balancer(cooperative bool, more ...assignor.Option) *assignor.Balancer {
+	opts := rules.options(more...)
 	switch custom := rules.Pins != nil || rules.Only != nil; {
 	case custom && cooperative:
-		return assignor.NewCooperative("pinned", assignor.StrategyFunc(rules.pinThenAssign), opts...)
+		return assignor.NewCooperative("pinned", rules.pinThen(assignor.AssignSticky), opts...)
 	case custom:
-		return assignor.New("pinned", assignor.StrategyFunc(rules.pinThenAssign), opts...)
+		return assignor.New("pinned", rules.pinThen(assignor.AssignSticky), opts...)
 	case cooperative:
 		return assignor.CooperativeSticky(opts...)
 	default:
@@ -166,7 +195,14 @@ func (rules testRules) balancer(cooperative bool, more ...assignor.Option) *assi
 	}
 }
 
-func (rules testRules) pinThenAssign(g *assignor.Group, p *assignor.Plan) error {
+func (rules testRules) pinThen(assign assignor.StrategyFunc) assignor.StrategyFunc {
+	return func(g *assignor.Group, p *assignor.Plan) error {
+		rules.pin(g, p)
+		return assign(g, p)
+	}
+}
+
+func (rules testRules) pin(g *assignor.Group, p *assignor.Plan) {
 	named := func(ids ...string) []assignor.Member {
 		return slices.DeleteFunc(slices.Clone(g.Members()), func(m assignor.Member) bool { return !slices.Contains(ids, m.ID()) })
 	}
@@ -183,5 +219,4 @@ func (rules testRules) pinThenAssign(g *assignor.Group, p *assignor.Plan) error 
 			}
 		}
 	}
-	return assignor.AssignSticky(g, p)
 }

@@ -1,0 +1,29 @@
+package assignor
+
+import "slices"
+
+// SkippedShortcuts counts the shortcuts that [AssignSticky] would have taken.
+type SkippedShortcuts struct{ FreshAndEven, AsIfAlike, RacksTie int }
+
+// AssignInFull is AssignSticky without its shortcuts.
+func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
+	return p.fillWith(g, func(g *Group, p *Plan) {
+		task := newStickyTask(g, p)
+		if task.isFreshAndEven() {
+			skipped.FreshAndEven++
+		} else if task.rackSetOf == nil {
+			pins := slices.Clone(p.ownerOf)
+			if newSolver(task).solveAsIfAlike() {
+				skipped.AsIfAlike++
+			}
+			copy(p.ownerOf, pins)
+		}
+		if racks := g.racksToFollow(); racks != nil && task.rackSetOf == nil {
+			skipped.RacksTie++
+			task.rackSetOf, task.rackSets, task.rackCount = racks.setOf, &racks.sets.lists, racks.memberRacks
+			task.joinRacks(p.joinedSets)
+		}
+		newSolver(task).solveInFull()
+		task.copyToJoinedTopics()
+	})
+}
