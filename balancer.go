@@ -118,9 +118,9 @@ func (b *Balancer) encodedProfile() []byte {
 // ParseSyncAssignment returns the partitions that the leader gave this member.
 // kgo calls it.
 func (b *Balancer) ParseSyncAssignment(assignment []byte) (map[string][]int32, error) {
-	assigned, claims, err := readAssignment(assignment)
+	assigned, array, err := readAssignment(assignment)
 	if b.format == formatSticky {
-		b.lastAssignment.store(claims)
+		b.lastAssignment.store(claimList{encoded: string(array)})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("decode the assignment of protocol %q: %w", b.protocol, err)

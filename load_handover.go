@@ -6,12 +6,8 @@ package assignor
 func (p *Plan) takesClaimsAway() bool {
 	g, claims := p.group, 0
 	for m := range g.members {
-		for _, entries := entriesOf(g.members[m].claims()); len(entries) > 0; {
-			var partitions []byte
-			_, entries = cutName(entries)
-			partitions, entries = cutPartitions(entries)
-			claims += len(partitions) / 4
-		}
+		_, entries := entriesOf(g.members[m].claims())
+		claims += countPartitions(entries)
 	}
 	for part, claimant := range g.claimantOf {
 		if claimant >= 0 && p.ownerOf[part] == claimant {

@@ -1,8 +1,6 @@
 package assignor
 
 import (
-	"slices"
-
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
@@ -134,67 +132,4 @@ func writeUserData(format wireFormat, assignment []byte, generation int32) {
 	putInt32(assignment, versionSize+len(array), int32(len(array)+4))
 	copy(assignment[last-len(array):], array)
 	putInt32(assignment, last, generation)
-}
-
-// readAssignment returns the partitions sorted, each once and none negative,
-// and the same as claims that share no memory with the map's slices.
-func readAssignment(b []byte) (map[string][]int32, claimList, error) {
-	if len(b) == 0 {
-		return map[string][]int32{}, claimList{}, nil // the leader left this member out
-	}
-	r := fieldReader{rest: b}
-	r.version()
-	array, _ := r.partitionLists("topic list")
-	if r.nullableBytes("user data"); r.err != nil {
-		return nil, claimList{}, r.failure()
-	}
-
-	count, entries := entriesOf(array)
-	text := string(array) // every name is cut from this one copy
-	assigned := make(map[string][]int32, count)
-	numbers := make([]int32, 0, countPartitions(entries))
-	canonical, previous := count > 0, ""
-	for len(entries) > 0 {
-		name, rest := cutName(entries)
-		topic := text[len(text)-len(entries)+2:][:len(name)]
-		var encoded []byte
-		encoded, entries = cutPartitions(rest)
-		canonical = canonical && previous < topic && len(encoded) > 0
-		start, last := len(numbers), int32(noPartition)
-		for ; len(encoded) > 0; encoded = encoded[4:] {
-			partition := int32At(encoded, 0)
-			canonical = canonical && last < partition
-			numbers, last = append(numbers, partition), partition
-		}
-		if partitions := slices.Clip(numbers[start:]); canonical {
-			assigned[topic], previous = partitions, topic
-		} else {
-			assigned[topic] = append(assigned[topic], partitions...)
-		}
-	}
-	if !canonical {
-		tidyAssignment(assigned)
-		text = string(claimList{byTopic: assigned}.appendTo(nil))
-	}
-	return assigned, claimList{encoded: text}, nil
-}
-
-func countPartitions(entries []byte) (count int) {
-	for len(entries) > 0 {
-		var partitions []byte
-		_, entries = cutName(entries)
-		partitions, entries = cutPartitions(entries)
-		count += len(partitions) / 4
-	}
-	return count
-}
-
-func tidyAssignment(assigned map[string][]int32) {
-	for topic, partitions := range assigned {
-		slices.Sort(partitions)
-		negatives, _ := slices.BinarySearch(partitions, 0)
-		if assigned[topic] = slices.Compact(partitions[negatives:]); negatives == len(partitions) {
-			delete(assigned, topic)
-		}
-	}
 }
