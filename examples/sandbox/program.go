@@ -33,11 +33,12 @@ func Main(run func(context.Context) error) {
 	})
 }
 
-// Run calls run with a context that SIGINT and SIGTERM cancel; a second signal
+// Run calls run with a context that SIGINT and SIGTERM cancel; a later signal
 // kills the program. An error ends it with one line and status 1.
 func Run(run func(context.Context) error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
+	// Not at once: timeout(1), for one, sends its signal twice.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	if err := run(ctx); err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %s\n", filepath.Base(os.Args[0]), strings.ReplaceAll(err.Error(), "\n", "; "))
 		os.Exit(1)
