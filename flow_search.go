@@ -42,10 +42,10 @@ const (
 
 const noRoom = math.MaxInt64
 
-// drain runs phases until no more excess can move, and calls afterPhase, if it
-// is set, with how much each moved. Unless it may use the mirror, deficits only
-// shrink, and never change place.
-func (n *network) drain(scope []int32, mayMirror bool, afterPhase func(moved int64)) {
+// drain runs phases until no more excess can move. After each it asks goOn, if
+// that is set, and tells it how much moved. Unless it may use the mirror,
+// deficits only shrink, and never change place.
+func (n *network) drain(scope []int32, mayMirror bool, goOn func(moved int64) bool) {
 	n.scope = scope
 	n.keepUnbalanced(scope)
 	pace, otherPace := math.Inf(1), math.Inf(1) // units for the work, in each direction
@@ -63,8 +63,8 @@ func (n *network) drain(scope []int32, mayMirror bool, afterPhase func(moved int
 		n.pushDownhill()
 		moved := before - n.deficit
 		pace = float64(moved) / float64(n.work-start)
-		if n.keepUnbalanced(n.touched); afterPhase != nil {
-			afterPhase(moved)
+		if n.keepUnbalanced(n.touched); goOn != nil && !goOn(moved) {
+			break
 		}
 	}
 	if n.mirror != 0 {

@@ -10,12 +10,21 @@ func (n *network) maximise(scope []int32, mayMirror bool) {
 }
 
 // drainAll lists the steps only if there is something to search for.
-func (n *network) drainAll(afterPhase func(moved int64)) {
+func (n *network) drainAll(goOn func(moved int64) bool) {
 	n.excess, n.deficit = 0, 0
 	if slices.ContainsFunc(n.nodes, func(v node) bool { return v.excess != 0 }) {
 		n.listSteps()
-		n.drain(n.everyNode, true, afterPhase)
+		n.drain(n.everyNode, true, goOn)
 	}
+}
+
+// drainWithin says whether so many phases are enough to solve the network.
+func (n *network) drainWithin(phases int) bool {
+	n.drainAll(func(int64) bool {
+		phases--
+		return phases > 0
+	})
+	return n.excess == 0
 }
 
 // minimiseLinear solves a network whose arcs are linear and whose prices are 0.
@@ -30,27 +39,27 @@ func (n *network) minimiseLinear() {
 	n.drainAll(nil)
 }
 
-// minimiseConvex solves a network that meets the invariant, and says whether
-// it has a solution.
+// minimiseConvex solves a network that meets the invariant.
 //
 // An exact phase may move a single unit over each convex arc. So while progress
 // is slow the tolerance widens, from the given one up, and then it shrinks back
 // to 0 in rounds. Once the work is over budget it only widens, which soon ends
 // the search with a flow that is nearly the cheapest.
-func (n *network) minimiseConvex(leastTolerance, budget int64) bool {
+func (n *network) minimiseConvex(leastTolerance, budget int64) {
 	const (
 		factor       = 4
 		slowProgress = 4 // phases still needed, at this phase's pace
 		maxTolerance = 1 << 58
 	)
 	for isFirstRound := true; ; isFirstRound = false {
-		n.drainAll(func(moved int64) {
+		n.drainAll(func(moved int64) bool {
 			if n.excess > 0 && n.work > budget || isFirstRound && n.excess > slowProgress*moved {
 				n.tolerance = min(max(factor*n.tolerance, leastTolerance), maxTolerance)
 			}
+			return true
 		})
-		if n.excess > 0 || n.tolerance == 0 || n.work > budget {
-			return n.excess == 0
+		if n.tolerance == 0 || n.work > budget {
+			return
 		}
 		n.tighten(min(n.tolerance, n.worstError()) / factor)
 	}

@@ -1,9 +1,6 @@
 package assignor
 
-import (
-	"cmp"
-	"math"
-)
+import "math"
 
 // A loadItem is an open partition of a lane, with all of its parts.
 type loadItem struct {
@@ -172,17 +169,6 @@ func (task *stickyTask) sortItems(loads []int64, heaviest int64) []loadItem {
 		}
 	}
 	return items
-}
-
-func (task *stickyTask) poolsByCandidates() []int32 {
-	pools := task.scratch.take(int(task.candidates.count()))
-	for pool := range pools {
-		pools[pool] = int32(pool)
-	}
-	sortIfNeeded(pools, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(len(task.candidates.at(a)), len(task.candidates.at(b))), cmp.Compare(a, b))
-	})
-	return pools
 }
 
 // keepClaims gives every open partition to its claimant, if that is a candidate.

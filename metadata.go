@@ -32,9 +32,9 @@ var (
 	errNegative = errors.New("has a negative length")
 )
 
-func int16At(b []byte, at int) int { return int(int16(binary.BigEndian.Uint16(b[at:]))) }
+func int16At(b []byte, at int) int { return int(int16(binary.BigEndian.Uint16(b[at : at+2 : at+2]))) }
 
-func int32At(b []byte, at int) int32 { return int32(binary.BigEndian.Uint32(b[at:])) }
+func int32At(b []byte, at int) int32 { return int32(binary.BigEndian.Uint32(b[at : at+4 : at+4])) }
 
 // A subscription is one member's join bytes, checked. Its slices point into them.
 type subscription struct {

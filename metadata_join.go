@@ -17,7 +17,7 @@ func appendInt16(b []byte, n int) []byte { return binary.BigEndian.AppendUint16(
 
 func appendInt32(b []byte, n int32) []byte { return binary.BigEndian.AppendUint32(b, uint32(n)) }
 
-func putInt32(b []byte, at int, n int32) { binary.BigEndian.PutUint32(b[at:], uint32(n)) }
+func putInt32(b []byte, at int, n int32) { binary.BigEndian.PutUint32(b[at:at+4:at+4], uint32(n)) }
 
 // A claimList is what a member says it holds: a map, or entries encoded before.
 type claimList struct {

@@ -94,29 +94,46 @@ func runEnd(owners []int32, i int) int {
 }
 
 func writeEntries(p *Plan, cursors []syncCursor, buffer []byte) {
+	var room [64]byte
+	header := room[:0]
 	for t, name := range p.group.topicNames {
-		owners := p.ownersOf(int32(t))
-		for i := 0; i < len(owners); {
-			m := owners[i]
-			if m < 0 {
-				i++
-				continue
-			}
-			c := &cursors[m]
-			at := int(c.at)
-			if c.topic != int32(t) {
-				buffer[at], buffer[at+1] = byte(len(name)>>8), byte(len(name))
-				at += 2 + copy(buffer[at+2:], name)
-				c.topic, c.countAt = int32(t), int32(at)
-				at += 4
-			}
-			for ; i < len(owners) && owners[i] == m; i++ {
-				putInt32(buffer, at, int32(i))
-				at += 4
-			}
-			putInt32(buffer, int(c.countAt), (int32(at)-c.countAt)/4-1)
-			c.at = int64(at)
+		header = appendInt32(append(appendInt16(withRoom(header[:0], 6+len(name)), len(name)), name...), 0)
+		writeTopic(buffer, cursors, p.ownersOf(int32(t)), int32(t), header)
+	}
+}
+
+// writeTopic takes the topic's name and an empty array as a header, ready encoded.
+func writeTopic(buffer []byte, cursors []syncCursor, owners []int32, t int32, header []byte) {
+	for i := 0; i < len(owners); {
+		m := owners[i]
+		if uint(m) >= uint(len(cursors)) {
+			i++
+			continue
 		}
+		c := &cursors[m]
+		at := int(c.at)
+		if c.topic != t {
+			copyShort(buffer[at:at+len(header)], header)
+			at += len(header)
+			c.topic, c.countAt = t, int32(at-4)
+		}
+		for ; i < len(owners) && owners[i] == m; i++ {
+			putInt32(buffer, at, int32(i))
+			at += 4
+		}
+		putInt32(buffer, int(c.countAt), (int32(at)-c.countAt)>>2-1)
+		c.at = int64(at)
+	}
+}
+
+// copyShort saves a call to copy where two words do: see million-fresh.
+func copyShort(to, from []byte) {
+	const word = 16
+	if last := len(from) - word; last >= 0 && last <= word {
+		*(*[word]byte)(to) = [word]byte(from)
+		*(*[word]byte)(to[last:]) = [word]byte(from[last:])
+	} else {
+		copy(to, from)
 	}
 }
 

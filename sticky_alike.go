@@ -1,123 +1,158 @@
 package assignor
 
-import "slices"
-
-// solveAsIfAlike skips the coarse network where racks play no part. If every
-// member could take every partition, the best balance and the fewest moves would
-// follow from the members' counts alone. No real plan can do better, so a plan
-// that meets those counts is among the best. There is one whenever subscriptions
-// are equal, and mostly where they overlap well: see small and random-leave.
+// An alikeSolver does without the coarse network in the usual case, where no rack,
+// weight or pin sets members apart. If every member could take every partition,
+// the best balance and the fewest moves would follow from their counts alone. No
+// real plan can do better, so a plan that meets those counts is among the best.
+// There is one whenever subscriptions are equal, and mostly where they overlap
+// well: see small and random-leave.
 //
-// It reports false, and leaves the plan as it was, if it finds none.
-func (s *solver) solveAsIfAlike() bool {
-	areAlike := s.candidates.count() == 1
-	var pins []int32
-	if !areAlike && !s.plan.isBlank {
-		pins = slices.Clone(s.plan.ownerOf)
-	}
-	owned, open := s.countOwned()
-	if open == 0 {
-		return true
-	}
-	keepsAll, takes, undecided := s.boundShares(owned, open)
-	s.takeInventory(keepsAll, undecided)
+// A member at or below its count keeps all that it owns, and takes more if it has
+// room. One above it is a giver, and takes nothing new.
+type alikeSolver struct {
+	*stickyTask
+	lanes []int32 // those with candidates, by pool
+	free  []int32 // by topic: the partitions with no keeper
 
-	fine := s.newFineNetwork(s.routesTo(takes))
-	// A poor first guess means tight subscriptions, which the coarse network untangles.
-	const poorGuess = 8
-	if misplaced := fine.guessSpread(); (areAlike || misplaced <= int64(len(s.items))/poorGuess) && fine.repairSpread() {
-		fine.finish()
+	counts    []memberCount
+	givers    int32
+	undecided int32 // the partitions that are free, or a giver's
+}
+
+// A memberCount is in undecided partitions.
+type memberCount struct {
+	lo, hi  int32 // what the member must get
+	got     int32
+	chances int32 // the lanes left that could give it a spare unit
+	inLane  int32 // 0 between lanes
+	isGiver bool
+}
+
+// solveAsIfAlike reports false, and leaves the plan as it was, if it finds no plan.
+func (task *stickyTask) solveAsIfAlike() bool {
+	if task.rackSetOf != nil || !task.plan.isBlank || !task.hasEqualWeights() || task.claimants != nil && task.balancer.evenTopics {
+		return false
+	}
+	s := alikeSolver{stickyTask: task, lanes: task.lanesByPool(), counts: make([]memberCount, len(task.members))}
+	if open := s.keepEverything(); open > 0 {
+		s.boundCounts(open)
+	}
+	misplaced := s.spreadByLane()
+	if misplaced == 0 {
 		return true
 	}
-	if copy(s.plan.ownerOf, pins); pins == nil {
-		fill(s.plan.ownerOf, noMember)
+	// A wide miss means tight subscriptions, which only the coarse network untangles.
+	const nearMiss = 32
+	fill(task.plan.ownerOf, noMember)
+	if misplaced <= 1+s.undecided/nearMiss && s.spreadByFlow() {
+		return true
 	}
+	fill(task.plan.ownerOf, noMember)
 	return false
 }
 
-// countOwned opens the share of every candidate. It returns how many open
-// partitions each could keep, and how many there are in all.
-func (s *solver) countOwned() (owned []int32, open int32) {
-	s.addShares(0)
-	owned = s.scratch.take(len(s.members))
+// keepEverything gives every partition to its keeper for now. It counts those in
+// got, sets hi for the candidates, and returns how many partitions there are.
+func (s *alikeSolver) keepEverything() (open int32) {
+	s.free = s.scratch.take(len(s.topicNames))
+	lastPoolOf, owned := s.scratch.takeFilled(len(s.members), none), s.scratch.take(len(s.members))
 	pool := int32(none)
-	for _, t := range s.lanesByPool {
+	for _, t := range s.lanes {
 		if pool != s.poolOf[t] {
 			pool = s.poolOf[t]
-			for _, m := range s.candidates.at(pool) {
-				s.lastPoolOf[m] = pool
-			}
+			markPool(lastPoolOf, s.candidates.at(pool), pool)
 		}
 		owners := s.plan.ownersOf(t)
-		if s.plan.isBlank {
-			open += int32(len(owners))
-		} else {
-			open += countOpen(owners)
-		}
-		if s.movesOutrankSpread() {
-			lastPoolOf := s.lastPoolOf
-			for i, m := range s.claimants[s.firstPart[t]:][:len(owners)] {
-				if m >= 0 && lastPoolOf[m] == pool && owners[i] == noMember {
-					owned[m]++
-				}
-			}
+		open, s.free[t] = open+int32(len(owners)), int32(len(owners))
+		if s.claimants != nil {
+			s.free[t] -= keepLane(owners, s.claimants[s.firstPart[t]:], owned, lastPoolOf, pool)
 		}
 	}
-	for m, pool := range s.lastPoolOf {
+	for m, pool := range lastPoolOf {
 		if pool != none {
-			s.arcs[m].hi = unbounded
+			s.counts[m].got, s.counts[m].hi = owned[m], 1
 		}
 	}
-	return owned, open
+	return open
 }
 
-// boundShares leaves each share with the counts that are best for balance and
-// moves. A member at or below its count keeps all that it owns, and one above it
-// takes nothing new. It also returns how many partitions are left to decide.
-func (s *solver) boundShares(owned []int32, open int32) (keepsAll, takes []bool, undecided int32) {
-	shares := s.arcs
-	level := waterLevel(shares, int64(open), s.guessLevel(shares, int64(open)))
-	spare, saved := open, int32(0) // the units at the level, and those that would save a move
-	for m := range shares {
-		share := &shares[m]
-		share.lo, share.hi = share.flowAt(level-1), share.flowAt(level)
-		if spare -= share.lo; share.isOpen() && owned[m] >= share.hi {
-			saved++
+func keepLane(owners, claimants, owned, lastPoolOf []int32, pool int32) (kept int32) {
+	claimants, owned = claimants[:len(owners)], owned[:len(lastPoolOf)]
+	for i, m := range claimants {
+		if uint(m) < uint(len(lastPoolOf)) && lastPoolOf[m] == pool {
+			owners[i] = m
+			owned[m]++
+			kept++
 		}
 	}
-	flags := make([]bool, 2*len(shares))
-	keepsAll, takes, undecided = flags[:len(shares)], flags[len(shares):], open
-	for m := range shares {
-		share := &shares[m]
-		if saves := owned[m] >= share.hi; saves && saved <= spare {
-			share.lo = share.hi
-		} else if !saves && saved >= spare {
-			share.hi = share.lo
-		}
-		if owned[m] <= share.lo {
-			share.lo, share.hi, undecided = share.lo-owned[m], share.hi-owned[m], undecided-owned[m]
-			keepsAll[m], takes[m] = s.movesOutrankSpread(), share.hi > 0
-		}
-	}
-	return keepsAll, takes, undecided
+	return kept
 }
 
-// routesTo leads each stock to those of its candidates that take partitions.
-func (s *solver) routesTo(takes []bool) lists {
-	size := 0
-	for i := range s.stocks {
-		size += len(s.candidates.at(s.stocks[i].pool))
+// boundCounts shares the partitions evenly. The spare ones go first to members
+// that own more than their share, since each of those saves a move.
+func (s *alikeSolver) boundCounts(open int32) {
+	var candidates, savers int32
+	for m := range s.counts {
+		candidates += s.counts[m].hi
 	}
-	routes := newLists(s.scratch, len(s.stocks), size)
-	for i := range s.stocks {
-		items := routes.items
-		for _, m := range s.candidates.at(s.stocks[i].pool) {
-			if takes[m] {
-				items = append(items, m)
-			}
+	share, spare := open/candidates, open%candidates
+	for m := range s.counts {
+		if s.counts[m].got > share {
+			savers++
 		}
-		routes.items = items
-		s.stocks[i].node = routes.close()
 	}
-	return routes
+	s.undecided = open
+	for m := range s.counts {
+		c := &s.counts[m]
+		if c.hi == 0 {
+			continue
+		}
+		owned, saves := c.got, c.got > share
+		c.lo, c.hi, c.got = share, share+1, 0
+		if saves && savers <= spare {
+			c.lo = c.hi
+		} else if spare == 0 || !saves && savers >= spare {
+			c.hi = c.lo
+		}
+		if c.isGiver = owned > c.lo; c.isGiver {
+			s.givers++
+		} else {
+			c.lo, c.hi, s.undecided = c.lo-owned, c.hi-owned, s.undecided-owned
+		}
+	}
+}
+
+// appendTakers adds those of a pool's candidates that take new partitions.
+func (s *alikeSolver) appendTakers(takers []int32, pool int32) []int32 {
+	counts := s.counts
+	for _, m := range s.candidates.at(pool) {
+		if c := &counts[m]; c.hi > 0 && !c.isGiver {
+			takers = append(takers, m)
+		}
+	}
+	return takers
+}
+
+// spreadByFlow hands the counts to the fine network, which can repair a near miss.
+func (s *alikeSolver) spreadByFlow() bool {
+	flow := newSolver(s.stickyTask, s.lanes)
+	flow.addShares(0)
+	keepsAll := make([]bool, len(s.counts))
+	for m, c := range s.counts {
+		flow.arcs[m].lo, flow.arcs[m].hi, keepsAll[m] = c.lo, c.hi, !c.isGiver
+	}
+	flow.takeInventory(keepsAll, s.undecided)
+	routes := newLists(s.scratch, len(flow.stocks), len(s.candidates.items))
+	for i := range flow.stocks {
+		routes.items = s.appendTakers(routes.items, flow.stocks[i].pool)
+		flow.stocks[i].node = routes.close()
+	}
+	fine := flow.newFineNetwork(routes)
+	fine.guessSpread()
+	const fewPhases = 3
+	if !fine.drainWithin(fewPhases) {
+		return false
+	}
+	fine.deal()
+	return true
 }

@@ -3,8 +3,7 @@ package assignor
 // An inventory sorts the open partitions into heaps of interchangeable ones, so
 // that the networks can work on counts.
 type inventory struct {
-	lanesByPool []int32 // the lanes that have candidates
-	lastPoolOf  []int32 // by member: the latest pool that it was seen to be a candidate of
+	orderedLanes []int32 // see lanesByPool
 
 	items  []item
 	piles  []pile  // those of a lane are adjacent
@@ -39,36 +38,6 @@ type stock struct {
 
 func (v *inventory) itemsOf(p *pile) []item { return v.items[p.first:p.end] }
 
-// orderLanes starts with the pools that have the fewest candidates, so that
-// greedy steps serve them before their members are full.
-func (s *solver) orderLanes() {
-	s.lastPoolOf = s.scratch.takeFilled(len(s.members), none)
-	pools := s.candidates.count()
-	if pools == 1 && len(s.candidates.items) > 0 {
-		s.lanesByPool = s.lanes
-		return
-	}
-	lanesOf, poolsOfSize := newListFiller(s.scratch, int(pools)), newListFiller(s.scratch, len(s.members)+1)
-	for _, t := range s.lanes {
-		lanesOf.expect(s.poolOf[t], 1)
-	}
-	for pool := range pools {
-		poolsOfSize.expect(int32(len(s.candidates.at(pool))), 1)
-	}
-	lanesOf.ready(s.scratch)
-	poolsOfSize.ready(s.scratch)
-	for _, t := range s.lanes {
-		lanesOf.add(s.poolOf[t], t)
-	}
-	for pool := range pools {
-		poolsOfSize.add(int32(len(s.candidates.at(pool))), pool)
-	}
-	s.lanesByPool = s.scratch.take(len(s.lanes))[:0]
-	for _, pool := range poolsOfSize.items[len(poolsOfSize.at(0)):] {
-		s.lanesByPool = append(s.lanesByPool, lanesOf.at(pool)...)
-	}
-}
-
 // takeInventory lists up to mostItems partitions. Those of a member that keeps
 // all it owns go straight into the plan.
 func (s *solver) takeInventory(keepsAll []bool, mostItems int32) {
@@ -77,21 +46,22 @@ func (s *solver) takeInventory(keepsAll []bool, mostItems int32) {
 		rackSets = s.rackSets.count()
 	}
 	var piles int32
-	for _, t := range s.lanesByPool {
+	for _, t := range s.orderedLanes {
 		piles += min(s.sizeOf(t), rackSets)
 	}
 	piles = min(piles, mostItems)
 	s.items, s.piles = zeroed(s.items, int(mostItems))[:0], zeroed(s.piles, int(piles))[:0]
 	s.stocks = zeroed(s.stocks, int(min(int64(piles), int64(s.candidates.count())*int64(rackSets))))[:0]
 
-	sorter := pileSorter{solver: s, keepsAll: keepsAll, pileOf: s.scratch.takeFilled(int(rackSets), none)}
+	sorter := pileSorter{
+		solver: s, keepsAll: keepsAll,
+		lastPoolOf: s.scratch.takeFilled(len(s.members), none), pileOf: s.scratch.takeFilled(int(rackSets), none),
+	}
 	pool := int32(none)
-	for _, t := range s.lanesByPool {
+	for _, t := range s.orderedLanes {
 		if pool != s.poolOf[t] && s.claimants != nil {
 			pool = s.poolOf[t]
-			for _, m := range s.candidates.at(pool) {
-				s.lastPoolOf[m] = pool
-			}
+			markPool(sorter.lastPoolOf, s.candidates.at(pool), pool)
 		}
 		if s.rackSetOf == nil {
 			sorter.addWhole(t)
@@ -107,8 +77,9 @@ func (s *solver) takeInventory(keepsAll []bool, mostItems int32) {
 
 type pileSorter struct {
 	*solver
-	keepsAll []bool  // by member, or nil
-	pileOf   []int32 // by rack set: its latest pile
+	keepsAll   []bool  // by member, or nil
+	lastPoolOf []int32 // see markPool
+	pileOf     []int32 // by rack set: its latest pile
 }
 
 func (s *pileSorter) addWhole(t int32) {

@@ -28,15 +28,13 @@ func (task *stickyTask) solve() {
 		}
 		return
 	}
-	if s := newSolver(task); task.rackSetOf != nil || !s.solveAsIfAlike() {
-		s.solveInFull()
+	if !task.solveAsIfAlike() {
+		newSolver(task, task.lanesByPool()).solveInFull()
 	}
 }
 
-func newSolver(task *stickyTask) *solver {
-	s := &solver{stickyTask: task, unit: task.unitCosts()}
-	s.orderLanes()
-	return s
+func newSolver(task *stickyTask, lanesByPool []int32) *solver {
+	return &solver{stickyTask: task, unit: task.unitCosts(), inventory: inventory{orderedLanes: lanesByPool}}
 }
 
 func (s *solver) solveInFull() {
@@ -53,14 +51,10 @@ func (s *solver) solveInFull() {
 	fine := s.newFineNetwork(coarse.openRoutes())
 	fine.guessSpread()
 	fine.repairSpread()
-	fine.finish()
-}
-
-func (f *fineNetwork) finish() {
-	if f.balancer.evenTopics && f.claimants != nil {
-		f.minimiseMoves()
+	if s.claimants != nil && s.balancer.evenTopics {
+		fine.minimiseMoves()
 	}
-	f.deal()
+	fine.deal()
 }
 
 // movesOutrankSpread is also false if there is nothing to move.
@@ -109,20 +103,25 @@ func (task *stickyTask) isFreshAndEven() bool {
 		!slices.ContainsFunc(members, func(m int32) bool { return task.members[m].weight != task.members[members[0]].weight })
 }
 
+func (task *stickyTask) hasEqualWeights() bool {
+	for m := range task.members {
+		if task.members[m].weight != task.members[0].weight {
+			return false
+		}
+	}
+	return true
+}
+
 // weightScale is divisible by every weight up to 16, and by many beyond.
 const weightScale = 720_720_000
 
 // unitCosts returns 1/weight for each member, in the smallest whole numbers.
 func (task *stickyTask) unitCosts() []int32 {
 	unit := task.scratch.takeFilled(len(task.members), 1)
-	var divisor int32
-	isEqual := true
-	for m := range task.members {
-		isEqual = isEqual && task.members[m].weight == task.members[0].weight
-	}
-	if isEqual {
+	if task.hasEqualWeights() {
 		return unit
 	}
+	var divisor int32
 	for m := range unit {
 		unit[m] = weightScale / task.members[m].weight
 		for rest := unit[m]; rest != 0; {

@@ -13,29 +13,24 @@ const (
 	spreadWorkAtLeast = 1 << 18
 )
 
-// guessSpread shares each lane as evenly as it could be on its own, and returns
-// how many partitions that leaves over. Mostly none, and then the plan is the best.
-func (f *fineNetwork) guessSpread() (misplaced int64) {
+// guessSpread shares each lane as evenly as it could be on its own. If that gives
+// every member its count, the plan is the best.
+func (f *fineNetwork) guessSpread() {
 	f.pourLanes()
 	f.handOutSpareUnits()
 	for m := range f.members {
 		share := &f.arcs[m]
 		f.setFlow(share, min(max(int32(f.nodes[m].excess), share.lo), share.hi))
 	}
-	for v := range f.nodes {
-		misplaced += max(f.nodes[v].excess, 0)
-	}
-	return misplaced
 }
 
-// repairSpread moves what the guess left over at the least cost, and says
-// whether all of it found a place.
-func (f *fineNetwork) repairSpread() bool {
+// repairSpread moves what the guess left over, at the least cost.
+func (f *fineNetwork) repairSpread() {
 	budget := int64(math.MaxInt64)
 	if f.partitionCount() > alwaysExactUpTo && !f.balancer.evenTopics && !f.balancer.exactSpread {
 		budget = spreadWorkAtLeast + spreadWorkPerArc*int64(len(f.arcs))
 	}
-	return f.minimiseConvex(2*int64(slices.Min(f.unit)), budget)
+	f.minimiseConvex(2*int64(slices.Min(f.unit)), budget)
 }
 
 // pourLanes fills each lane's outlets to just below its water level, and prices
@@ -76,48 +71,24 @@ func (a *arc) takesOneMoreAt(level int64) bool {
 	return a.isConvex() && a.flow < a.hi && a.unitCost(a.flow+1) == level
 }
 
-const topUrgency = 65
-
-// urgency ranks a member's need for a spare unit: 0 if it is full, 1 if it can do
-// without, and above that by the share of its chances left that it has to take.
-func urgency(share *arc, count, chances int32) int32 {
-	switch need := share.lo - count; {
-	case need >= chances:
-		return topUrgency
-	case need > 0:
-		return 2 + int32(uint32(need)*(topUrgency-2)/uint32(chances))
-	case count < share.hi:
-		return 1
-	}
-	return 0
-}
-
-// handOutSpareUnits serves the most urgent members, and among those the first.
 func (f *fineNetwork) handOutSpareUnits() {
 	arcs, nodes, chances := f.arcs, f.nodes, f.tally
 	takers, urgencies := f.keepers, f.scratch.take(len(f.members))
 	for i := range f.sections {
 		s := &f.sections[i]
-		var count [topUrgency + 1]int32
+		var ranking urgencyRanking
 		level, found := -nodes[s.firstNode].price, 0
 		for j := s.firstArc; j < s.endArc; j++ {
 			if a := &arcs[j]; a.takesOneMoreAt(level) {
-				u := urgency(&arcs[a.head], int32(nodes[a.head].excess), chances[a.head])
-				takers[found], urgencies[found] = j, u
+				share, got := &arcs[a.head], int32(nodes[a.head].excess)
+				takers[found], urgencies[found] = j, ranking.add(share.lo-got, share.hi-got, chances[a.head])
 				found++
-				count[u]++
 				chances[a.head]--
 			}
 		}
-		least, atLeast := int32(topUrgency), s.spareUnits
-		for ; least > 0 && count[least] < atLeast; least-- {
-			atLeast -= count[least]
-		}
-		for j, u := range urgencies[:found] {
-			if u == least {
-				atLeast--
-			}
-			if u > least || u == least && atLeast >= 0 {
+		cutoff := ranking.cutoffFor(s.spareUnits)
+		for j, urgency := range urgencies[:found] {
+			if cutoff.admits(urgency) {
 				a := &arcs[takers[j]]
 				a.flow++
 				nodes[a.tail].excess--

@@ -103,6 +103,49 @@ func keepCommon(a, b []int32) []int32 {
 	return common
 }
 
+// poolsByCandidates puts the pools with the fewest candidates first, so that
+// greedy steps serve them before their members are full.
+func (task *stickyTask) poolsByCandidates() []int32 {
+	bySize := newListFiller(task.scratch, len(task.members)+1)
+	for pool := range task.candidates.count() {
+		bySize.expect(int32(len(task.candidates.at(pool))), 1)
+	}
+	bySize.ready(task.scratch)
+	for pool := range task.candidates.count() {
+		bySize.add(int32(len(task.candidates.at(pool))), pool)
+	}
+	return bySize.items
+}
+
+// lanesByPool returns the lanes that have candidates, in that order of pools.
+func (task *stickyTask) lanesByPool() []int32 {
+	if task.candidates.count() == 1 && len(task.candidates.items) > 0 {
+		return task.lanes
+	}
+	lanesOf := newListFiller(task.scratch, int(task.candidates.count()))
+	for _, t := range task.lanes {
+		lanesOf.expect(task.poolOf[t], 1)
+	}
+	lanesOf.ready(task.scratch)
+	for _, t := range task.lanes {
+		lanesOf.add(task.poolOf[t], t)
+	}
+	lanes := task.scratch.take(len(task.lanes))[:0]
+	for _, pool := range task.poolsByCandidates() {
+		if len(task.candidates.at(pool)) > 0 {
+			lanes = append(lanes, lanesOf.at(pool)...)
+		}
+	}
+	return lanes
+}
+
+// markPool makes lastPoolOf[m] == pool the test for that pool's candidates.
+func markPool(lastPoolOf, candidates []int32, pool int32) {
+	for _, m := range candidates {
+		lastPoolOf[m] = pool
+	}
+}
+
 // isLocal reports whether a partition in this rack set costs m no locality.
 func (task *stickyTask) isLocal(rackSet, m int32) bool {
 	return task.rackOf[m] == none || isAmongSorted(task.rackSets.at(rackSet), task.rackOf[m])
