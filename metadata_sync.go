@@ -104,6 +104,13 @@ func writeEntries(p *Plan, cursors []syncCursor, buffer []byte) {
 
 // writeTopic takes the topic's name and an empty array as a header, ready encoded.
 func writeTopic(buffer []byte, cursors []syncCursor, owners []int32, t int32, header []byte) {
+	// Two stores, which may overlap, are far quicker than a call to copy: see million-fresh.
+	const wordSize = 16
+	var first, last [wordSize]byte
+	isTwoWords := wordSize <= len(header) && len(header) <= 2*wordSize
+	if isTwoWords {
+		first, last = [wordSize]byte(header), [wordSize]byte(header[len(header)-wordSize:])
+	}
 	for i := 0; i < len(owners); {
 		m := owners[i]
 		if uint(m) >= uint(len(cursors)) {
@@ -113,7 +120,12 @@ func writeTopic(buffer []byte, cursors []syncCursor, owners []int32, t int32, he
 		c := &cursors[m]
 		at := int(c.at)
 		if c.topic != t {
-			copyShort(buffer[at:at+len(header)], header)
+			if to := buffer[at : at+len(header)]; isTwoWords {
+				*(*[wordSize]byte)(to) = first
+				*(*[wordSize]byte)(to[len(to)-wordSize:]) = last
+			} else {
+				copy(to, header)
+			}
 			at += len(header)
 			c.topic, c.countAt = t, int32(at-4)
 		}
@@ -123,17 +135,6 @@ func writeTopic(buffer []byte, cursors []syncCursor, owners []int32, t int32, he
 		}
 		putInt32(buffer, int(c.countAt), (int32(at)-c.countAt)>>2-1)
 		c.at = int64(at)
-	}
-}
-
-// copyShort saves a call to copy where two words do: see million-fresh.
-func copyShort(to, from []byte) {
-	const word = 16
-	if last := len(from) - word; last >= 0 && last <= word {
-		*(*[word]byte)(to) = [word]byte(from)
-		*(*[word]byte)(to[last:]) = [word]byte(from[last:])
-	} else {
-		copy(to, from)
 	}
 }
 
