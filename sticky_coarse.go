@@ -48,6 +48,13 @@ func (c *coarseNetwork) mostKeepArcs() (arcs int) {
 	return arcs
 }
 
+func (c *coarseNetwork) localityCost(st *stock, m int32) int32 {
+	if c.rackSetOf == nil || c.isLocal(st.rackSet, m) {
+		return 0
+	}
+	return c.remoteCost
+}
+
 func (c *coarseNetwork) addKeepArcs(st *stock) {
 	st.firstKeep = int32(len(c.arcs))
 	for p := st.firstPile; p != none && c.movesOutrankSpread(); p = c.piles[p].nextInStock {
@@ -56,11 +63,7 @@ func (c *coarseNetwork) addKeepArcs(st *stock) {
 				continue
 			}
 			if c.keepArcOf[it.keeper] < st.firstKeep {
-				cost := int32(-1)
-				if c.rackSetOf != nil && !c.isLocal(st.rackSet, it.keeper) {
-					cost += c.remoteCost
-				}
-				c.keepArcOf[it.keeper] = c.addPipe(st.node, it.keeper, 0, cost)
+				c.keepArcOf[it.keeper] = c.addPipe(st.node, it.keeper, 0, c.localityCost(st, it.keeper)-1)
 			}
 			c.arcs[c.keepArcOf[it.keeper]].hi++
 		}

@@ -41,7 +41,7 @@ func (d *dealer) keep(p *pile) []item {
 	}
 	for _, i := range ways {
 		if m := d.memberAt[d.arcs[i].head]; m != none {
-			d.tally[m] = d.arcs[i].flow
+			d.tally[m] += d.arcs[i].flow
 		}
 	}
 	freed := items[:0]

@@ -92,7 +92,11 @@ func (f *fineNetwork) addNode(member int32) int32 {
 func (c *routeCopier) mostArcsAndNodes() (arcs, nodes int) {
 	arcs, nodes = len(c.members), len(c.members)+1
 	for i := range c.piles {
-		moreArcs, moreNodes := c.measureRoutes(c.stocks[c.piles[i].stock].node, c.piles[i].lane)
+		p := &c.piles[i]
+		moreArcs, moreNodes := c.measureRoutes(c.stocks[p.stock].node, p.lane)
+		if routes := c.routes.at(c.stocks[p.stock].node); c.leadToMembers(routes) && i > 0 && c.piles[i-1].lane == p.lane {
+			moreArcs, moreNodes = moreArcs+len(routes), moreNodes+len(routes) // each may need a cell
+		}
 		arcs, nodes = arcs+moreArcs, nodes+moreNodes
 	}
 	if c.movesOutrankSpread() {
@@ -104,13 +108,18 @@ func (c *routeCopier) mostArcsAndNodes() (arcs, nodes int) {
 	return arcs, nodes
 }
 
+// leadToMembers relies on a node leading only to members, or only to hubs.
+func (c *routeCopier) leadToMembers(routes []int32) bool {
+	return len(routes) > 0 && routes[0] < c.sink()
+}
+
 // measureRoutes counts what copyRoutes will add.
 func (c *routeCopier) measureRoutes(v, lane int32) (arcs, nodes int) {
 	arcs, nodes = len(c.routes.at(v)), 1
+	if c.leadToMembers(c.routes.at(v)) {
+		return arcs, nodes
+	}
 	for _, to := range c.routes.at(v) {
-		if to < c.sink() {
-			break // it leads to members only
-		}
 		if c.copyOf[to] != ^lane {
 			c.copyOf[to] = ^lane
 			moreArcs, moreNodes := c.measureRoutes(to, lane)
@@ -151,7 +160,7 @@ func (c *routeCopier) addSection(s *section) {
 
 func (c *routeCopier) copyRoutes(s *section, original, copied int32) {
 	routes := c.routes.at(original)
-	if len(routes) > 0 && routes[0] < c.sink() {
+	if c.leadToMembers(routes) {
 		c.addInlets(copied, s.piles[0].lane, routes, nil)
 		return
 	}
@@ -209,7 +218,13 @@ func (f *fineNetwork) cellBefore(outlet int32) int32 {
 	a := f.arcs[outlet]
 	if f.memberAt[a.tail] == none {
 		cell := f.addNode(a.head)
-		f.arcs[f.addPipe(a.tail, cell, a.hi, 0)].flow = a.flow
+		// Only a keep arc has a bound of its own. A needless one could end up fixed,
+		// and would then bar a keep arc beside it.
+		hi := int32(unbounded)
+		if f.movesOutrankSpread() {
+			hi = a.hi
+		}
+		f.arcs[f.addPipe(a.tail, cell, hi, 0)].flow = a.flow
 		f.arcs[outlet].tail = cell
 	}
 	return f.arcs[outlet].tail

@@ -6,7 +6,8 @@ package assignor
 //	stock -> hub of a rack that holds it, or of no rack -> members of that rack
 //	stock -> remote hub, at a cost above all moves -> every other hub
 //
-// Without racks a pool has one stock and one hub, which are the same node.
+// Where hubs would not save arcs, stocks lead straight to members: see
+// sparse-leave-racks. Without racks a pool has one stock, which is its own hub.
 //
 // Pools that are neighbours in topic order often have most candidates in common.
 // Those move to a block that both lead to, and so on up a binary tree. A member
@@ -24,6 +25,7 @@ type block struct {
 	members          []int32 // those that its parent does not have
 	parent           int32   // or none
 	mostHubs         int32
+	stocks           int32 // of a pool
 	firstHub, endHub int32 // 0 until it is in the network
 }
 
@@ -35,6 +37,9 @@ func newHubTree(c *coarseNetwork) *hubTree {
 		t.addBlock(candidates.at(pool))
 	}
 	t.shareMembers(0, pools, c.scratch.take(len(c.members)))
+	for i := range c.stocks {
+		t.blocks[c.stocks[i].pool].stocks++
+	}
 	nodes := int(c.nodeCount) + len(c.stocks) + int(pools)
 	for i := range t.blocks {
 		nodes += int(t.blocks[i].mostHubs)
@@ -84,19 +89,28 @@ func dropCommon(a, common []int32) []int32 {
 	return rest
 }
 
+// needsHubs weighs a pool's arcs without hubs against its arcs and nodes with them.
+func (b *block) needsHubs() bool {
+	members, stocks := int64(len(b.members)), int64(b.stocks)
+	return b.parent != none || stocks*members > members+3*int64(b.mostHubs)+2*stocks
+}
+
 // mostArcs counts those of the stocks too, but for their keep arcs.
 func (t *hubTree) mostArcs() (arcs int) {
 	for i := range t.blocks {
 		b := &t.blocks[i]
-		if arcs += len(b.members); b.parent != none {
-			arcs += int(b.mostHubs)
+		if int32(i) < t.candidates.count() && !b.needsHubs() {
+			arcs += int(b.stocks) * len(b.members)
+			continue
 		}
-		if t.rackSetOf != nil {
+		if arcs += len(b.members) + int(b.mostHubs); t.rackSetOf != nil && b.parent != none {
 			arcs += int(b.mostHubs)
 		}
 	}
-	for i := 0; i < len(t.stocks) && t.rackSetOf != nil; i++ {
-		arcs += len(t.rackSets.at(t.stocks[i].rackSet)) + 2
+	for i := range t.stocks {
+		if st := &t.stocks[i]; t.rackSetOf != nil && t.blocks[st.pool].needsHubs() {
+			arcs += len(t.rackSets.at(st.rackSet)) + 2
+		}
 	}
 	return arcs
 }
@@ -136,6 +150,13 @@ func (t *hubTree) hubFor(rack int32) int32 {
 // addStock gives a stock its node and its routes. A pool's stocks come in a row.
 func (t *hubTree) addStock(st *stock) {
 	pool := &t.blocks[st.pool]
+	if !pool.needsHubs() {
+		st.node = t.addNode()
+		for _, m := range pool.members {
+			t.addPipe(st.node, m, unbounded, t.localityCost(st, m))
+		}
+		return
+	}
 	isNewPool := pool.endHub == 0
 	if isNewPool {
 		t.addHubs(pool)

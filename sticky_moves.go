@@ -50,7 +50,7 @@ func (f *fineNetwork) minimiseMoves() {
 	f.minimiseLinear()
 }
 
-// A hubReach says which hubs a pile may still send to, directly or through its
+// A hubReach says which hubs or cells a pile may still send to, directly or through its
 // lane's remote hub. A partition may stay only where it could also have moved.
 type hubReach struct {
 	*network
