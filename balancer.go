@@ -2,7 +2,6 @@ package assignor
 
 import (
 	"fmt"
-	"log/slog"
 	"sync"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -110,7 +109,7 @@ func (b *Balancer) encodedProfile() []byte {
 		return err
 	})
 	if err != nil {
-		logProblems(b.logger, []Problem{{Kind: ProblemProfile, Detail: err.Error()}}, slog.String("protocol", b.protocol))
+		logProblems(b.logger, []Problem{{Kind: ProblemProfile, Detail: err.Error()}}, logText("protocol", b.protocol, maxLoggedName))
 	}
 	return encoded
 }

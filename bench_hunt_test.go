@@ -35,7 +35,21 @@ func BenchmarkWorst(b *testing.B) {
 	benchWorkloads(b, worstWorkloads, []benchProtocol{benchCooperative}, benchOurs)
 }
 
-var worstWorkloads = []workload{}
+// worstWorkloads has the slowest find of each kind.
+var worstWorkloads = []workload{
+	huntFind("nested-scattered", 148),
+	huntFind("dense-random", 69),
+	huntFind("window-even-topics", 19),
+	huntFind("random-racks-even-topics", 376),
+	huntFind("teams-100-racks", 305),
+	huntFind("window-12-racks", 267),
+}
+
+func huntFind(name string, seed uint64) workload {
+	w := huntWorkload(seed)
+	w.name = name
+	return w
+}
 
 func huntWorkload(seed uint64) workload {
 	rng := rand.New(rand.NewPCG(seed, 0))

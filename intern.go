@@ -41,7 +41,7 @@ func (x *hashIndex) find(hash uint64, matches func(number int32) bool) int32 {
 func (x *hashIndex) add(hash uint64, number int32) {
 	if x.used++; 4*x.used > len(x.slots) {
 		old := x.slots
-		x.slots = make([]int32, max(4*len(old), leastChunk))
+		x.slots = make([]int32, grown(len(old)))
 		for i := 0; i < len(old); i += 2 {
 			if old[i+1] != 0 {
 				x.put(old[i], old[i+1])
@@ -64,10 +64,11 @@ func (x *hashIndex) put(hash, entry int32) {
 type nameSet struct {
 	names [][]byte
 	index hashIndex
+	most  int // it never grows further than this
 }
 
-func newNameSet(s *slab, expected int) nameSet {
-	return nameSet{names: make([][]byte, 0, expected), index: newHashIndex(s, expected)}
+func newNameSet(s *slab, expected, most int) nameSet {
+	return nameSet{names: make([][]byte, 0, expected), index: newHashIndex(s, expected), most: most}
 }
 
 // find returns the number of a name, or none. A right guess saves the hashing,
@@ -91,7 +92,10 @@ func (s *nameSet) intern(name []byte, guess int32) int32 {
 	number := s.findHashed(name, hash)
 	if number == none {
 		number = int32(len(s.names))
-		s.names = append(withRoom(s.names, 1), name)
+		if len(s.names) == cap(s.names) {
+			s.names = append(make([][]byte, 0, min(grown(len(s.names)), s.most)), s.names...)
+		}
+		s.names = append(s.names, name)
 		s.index.add(hash, number)
 	}
 	return number

@@ -30,6 +30,13 @@ func (s *slab) take(n int) []int32 {
 	return taken
 }
 
+// reserve lets the next slices, of this size in all, share one allocation.
+func (s *slab) reserve(size int) {
+	if size > len(s.free) {
+		s.free = make([]int32, size)
+	}
+}
+
 func (s *slab) takeFilled(n int, value int32) []int32 {
 	taken := s.take(n)
 	fill(taken, value)
@@ -52,8 +59,11 @@ func withRoom[T any](s []T, n int) []T {
 	if n <= cap(s)-len(s) {
 		return s
 	}
-	return append(make([]T, 0, max(4*cap(s), len(s)+n, 64)), s...)
+	return append(make([]T, 0, max(grown(cap(s)), len(s)+n)), s...)
 }
+
+// grown leaps while that wastes little.
+func grown(size int) int { return max(4*size, min(32*size, 1<<13), 64) }
 
 // zeroed returns n zeros, in the memory of s if they fit.
 func zeroed[T any](s []T, n int) []T {

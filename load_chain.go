@@ -86,7 +86,7 @@ func (c *chainSearch) fitUnder(p *loadPass, ceiling float64) bool {
 
 func (c *chainSearch) init(p *loadPass, reserve int64) {
 	members := len(p.members)
-	p.reserveScratch(2*members + 2*len(p.items))
+	p.scratch.reserve(2*members + 2*len(p.items))
 	*c = chainSearch{
 		loadPass: p, reserve: reserve, limit: make([]int64, members),
 		firstItem: p.scratch.take(members), nextItem: p.scratch.take(len(p.items)),

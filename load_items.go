@@ -24,7 +24,7 @@ const (
 // without. Each starts on its claimant, if that may keep it.
 func newLoadPasses(task *stickyTask) (busy, quiet *loadPass) {
 	members := len(task.members)
-	task.reserveScratch(3*len(task.loads) + members + (mostBands+4)*int(task.candidates.count()) + 32<<octaveBits)
+	task.scratch.reserve(3*len(task.loads) + members + (mostBands+4)*int(task.candidates.count()) + 32<<octaveBits)
 	flags, held, passes := make([]bool, 3*members), make([]int64, 2*members), new([2]loadPass)
 	shared := &loadMembers{
 		perWeight: make([]float64, members), count: task.scratch.take(members),
@@ -52,13 +52,6 @@ func newLoadPasses(task *stickyTask) (busy, quiet *loadPass) {
 		shared.perWeight[m], shared.isNew[m] = 1/float64(task.members[m].weight), shared.count[m] == 0
 	}
 	return busy, quiet
-}
-
-// reserveScratch lets the next slices, of this size in all, share one allocation.
-func (task *stickyTask) reserveScratch(size int) {
-	if size > len(task.scratch.free) {
-		task.scratch.free = make([]int32, size)
-	}
 }
 
 // laneLoads returns, by partition of a lane, the load of all of its parts in

@@ -64,7 +64,7 @@ func (r *rackMap) find(name string) int32 {
 func (r *rackMap) build(g *Group) {
 	const fewRacks = 7
 	var scratch slab // not the group's: a strategy may get here from any goroutine
-	memberRacks := newNameSet(&scratch, fewRacks)
+	memberRacks := newNameSet(&scratch, fewRacks, len(g.members))
 	r.rackOf = scratch.takeFilled(len(g.members), none)
 	for m := range g.members {
 		if name := g.members[m].rack(); len(name) > 0 {

@@ -125,7 +125,7 @@ func (r *rebalance) failure(cause error) error {
 func (r *rebalance) log(problems []Problem) {
 	if len(problems) > 0 {
 		logProblems(r.balancer.logger, problems, logText("group", r.info.Group, maxLoggedName),
-			slog.Int("generation", int(r.info.Generation)), slog.String("protocol", r.balancer.protocol))
+			slog.Int("generation", int(r.info.Generation)), logText("protocol", r.balancer.protocol, maxLoggedName))
 	}
 }
 

@@ -71,7 +71,7 @@ func (r *roster) read(format wireFormat, joins []kmsg.JoinGroupResponseMember, s
 // readMembers returns the topic list of each class.
 func (r *roster) readMembers(format wireFormat, joins []kmsg.JoinGroupResponseMember, scratch *slab) [][]byte {
 	const fewClasses = 3
-	classes := newNameSet(scratch, fewClasses)
+	classes := newNameSet(scratch, fewClasses, len(joins))
 	order, mayRepeat := inDefaultOrder(joins, scratch)
 	var ids hashIndex
 	if mayRepeat {
@@ -173,7 +173,7 @@ func (r *roster) readTopics(classes [][]byte, scratch *slab) error {
 		mentions, longest = mentions+count, max(longest, count)
 	}
 	r.classTopics = newLists(scratch, len(classes), mentions)
-	r.topics = newNameSet(scratch, longest)
+	r.topics = newNameSet(scratch, longest, mentions)
 	for _, array := range classes {
 		topics, topic := r.classTopics.items, int32(none)
 		for _, entries := entriesOf(array); len(entries) > 0; {
