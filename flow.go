@@ -166,6 +166,7 @@ func (n *network) arcsByTail(scratch *slab, arcs []int32) lists {
 // flows and no others, and wipes all costs and prices. Whatever is minimised next
 // can then only break the ties of what was minimised before.
 func (n *network) narrow() {
+	open := 0
 	for i := range n.arcs {
 		a := &n.arcs[i]
 		if gain := n.gain(a); a.isConvex() {
@@ -173,16 +174,23 @@ func (n *network) narrow() {
 		} else if gain != int64(a.cost) {
 			a.lo, a.hi = a.flow, a.flow
 		}
-		a.cost, a.held = 0, linear
+		if a.cost, a.held = 0, linear; a.isOpen() {
+			open++
+		}
 	}
+	// Steps with no room do no harm, but are worth dropping once they are many.
+	n.isListed = n.isListed && 3*open > len(n.steps)
 	for v := range n.nodes {
-		n.nodes[v].price, n.nodes[v].height = 0, 0
+		n.nodes[v].price = 0
 	}
 }
 
-// fixAcyclicArcs follows narrow. It fixes the flow of every arc that lies on no
+// fixAcyclicArcs fixes the flow of every arc that lies on no
 // cycle of steps with room, and so cannot change. That only saves later work: see nested-fresh.
 func (n *network) fixAcyclicArcs() {
+	for v := range n.nodes {
+		n.nodes[v].height = 0
+	}
 	c := componentSearch{network: n, stack: n.spare[:0]}
 	for v := range n.nodes {
 		if n.nodes[v].height == 0 {

@@ -1,17 +1,16 @@
 package assignor
 
 // The coarse network leads from stocks through hubs to members. A partition stays
-// with its keeper by a keep arc, which costs one less than going there any other way.
+// with its keeper by a keep arc. Arcs start with their cost in locality.
 type coarseNetwork struct {
 	*solver
-	hubs       *hubTree
-	nodeCount  int32
-	remoteCost int32
-	keepArcOf  []int32 // by member: its latest keep arc
+	hubs      *hubTree
+	nodeCount int32
+	keepArcOf []int32 // by member: its latest keep arc
 }
 
 func (s *solver) newCoarseNetwork() *coarseNetwork {
-	c := &coarseNetwork{solver: s, nodeCount: s.sink() + 1, remoteCost: int32(len(s.items)) + 1}
+	c := &coarseNetwork{solver: s, nodeCount: s.sink() + 1}
 	c.keepArcOf = s.scratch.take(len(s.members))
 	c.hubs = newHubTree(c)
 	c.addShares(c.hubs.mostArcs() + c.mostKeepArcs())
@@ -28,9 +27,12 @@ func (s *solver) newCoarseNetwork() *coarseNetwork {
 	for _, st := range s.stocks {
 		c.nodes[st.node].excess = int64(st.size)
 	}
-	for i := range c.arcs {
-		if a := &c.arcs[i]; a.cost < 0 {
-			c.setFlow(a, a.hi) // start from the current assignment, and repair it
+	for i := range s.stocks {
+		keeps := c.keepArcsOf(&s.stocks[i])
+		for k := range keeps {
+			if a := &keeps[k]; a.cost == 0 {
+				c.setFlow(a, a.hi) // start from the current assignment, and repair it
+			}
 		}
 	}
 	return c
@@ -48,11 +50,13 @@ func (c *coarseNetwork) mostKeepArcs() (arcs int) {
 	return arcs
 }
 
+const remoteCost = 1
+
 func (c *coarseNetwork) localityCost(st *stock, m int32) int32 {
 	if c.rackSetOf == nil || c.isLocal(st.rackSet, m) {
 		return 0
 	}
-	return c.remoteCost
+	return remoteCost
 }
 
 func (c *coarseNetwork) addKeepArcs(st *stock) {
@@ -63,7 +67,7 @@ func (c *coarseNetwork) addKeepArcs(st *stock) {
 				continue
 			}
 			if c.keepArcOf[it.keeper] < st.firstKeep {
-				c.keepArcOf[it.keeper] = c.addPipe(st.node, it.keeper, 0, c.localityCost(st, it.keeper)-1)
+				c.keepArcOf[it.keeper] = c.addPipe(st.node, it.keeper, 0, c.localityCost(st, it.keeper))
 			}
 			c.arcs[c.keepArcOf[it.keeper]].hi++
 		}
@@ -71,18 +75,25 @@ func (c *coarseNetwork) addKeepArcs(st *stock) {
 	st.endKeep = int32(len(c.arcs))
 }
 
-// minimiseLocalityAndMoves goes on from the flow that balance found, unless that
-// strayed further from the current assignment than a new start has to go.
-func (c *coarseNetwork) minimiseLocalityAndMoves() {
+func (c *coarseNetwork) keepArcsOf(st *stock) []arc { return c.arcs[st.firstKeep:st.endKeep] }
+
+func (c *coarseNetwork) minimiseLocality() {
+	c.minimiseLinear()
+	c.narrow()
+}
+
+// minimiseMoves goes on from the flow so far, unless that has strayed further
+// from the current assignment than a new start has to go.
+func (c *coarseNetwork) minimiseMoves() {
 	shares, arcs := c.arcs[:c.sink()], c.arcs[c.sink():]
 	kept := c.keepArcOf
 	clear(kept)
 	strayed, toMove := int64(0), int64(len(c.items))
-	for _, st := range c.stocks {
-		for k := st.firstKeep; k < st.endKeep; k++ {
-			if a := &c.arcs[k]; a.cost < 0 {
-				strayed, kept[a.head] = strayed+int64(a.hi-a.flow), kept[a.head]+a.hi
-			}
+	for i := range c.stocks {
+		keeps := c.keepArcsOf(&c.stocks[i])
+		for k := range keeps {
+			a := &keeps[k]
+			a.cost, strayed, kept[a.head] = -1, strayed+int64(a.hi-a.flow), kept[a.head]+a.hi
 		}
 	}
 	for m := range shares {
@@ -97,6 +108,7 @@ func (c *coarseNetwork) minimiseLocalityAndMoves() {
 		}
 	}
 	c.minimiseLinear()
+	c.narrow()
 }
 
 // settleKeepers takes out of the problem what every best plan agrees on. A

@@ -4,7 +4,7 @@ package assignor
 // arcs to the members. A pool has a hub for each rack of its candidates:
 //
 //	stock -> hub of a rack that holds it, or of no rack -> members of that rack
-//	stock -> remote hub, at a cost above all moves -> every other hub
+//	stock -> remote hub, at a cost in locality -> every other hub
 //
 // Where hubs would not save arcs, stocks lead straight to members: see
 // sparse-leave-racks. Without racks a pool has one stock, which is its own hub.
@@ -183,7 +183,7 @@ func (t *hubTree) addStock(st *stock) {
 	if rackless := t.hubOfRack[none+1]; rackless >= pool.firstHub {
 		t.addPipe(st.node, rackless, unbounded, 0)
 	}
-	t.addPipe(st.node, remote, unbounded, t.remoteCost)
+	t.addPipe(st.node, remote, unbounded, remoteCost)
 }
 
 // bypassSharedHubs rewrites routes so that a pool's hubs lead straight to members.

@@ -43,8 +43,12 @@ func (s *solver) solveInFull() {
 	}
 	coarse := s.newCoarseNetwork()
 	coarse.balance()
-	coarse.minimiseLocalityAndMoves()
-	coarse.narrow()
+	if s.rackSetOf != nil {
+		coarse.minimiseLocality()
+	}
+	if s.movesOutrankSpread() {
+		coarse.minimiseMoves()
+	}
 	coarse.fixAcyclicArcs()
 	coarse.settleKeepers()
 
