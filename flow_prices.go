@@ -83,7 +83,10 @@ type heapEntry struct {
 func (n *network) approach(entry heapEntry) {
 	at := n.nodes[entry.node].heapAt
 	if at == 0 {
-		n.heap = withRoom(n.heap, len(n.nodes)-len(n.heap))[:len(n.heap)+1]
+		if len(n.heap) == cap(n.heap) {
+			n.heap = slices.Grow(n.heap, len(n.nodes)-len(n.heap))
+		}
+		n.heap = n.heap[:len(n.heap)+1]
 		at = int32(len(n.heap))
 	}
 	for ; at > 1 && n.heap[at/2-1].distance > entry.distance; at /= 2 {

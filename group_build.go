@@ -14,7 +14,7 @@ func (g *Group) build(r *roster, counts map[string]int32) error {
 	if err != nil {
 		return err
 	}
-	g.findAudiences(g.listClassTopics(r, indexOf))
+	g.findAudiences(listClassTopics(r, indexOf))
 	g.resolveClaims(&r.topics, indexOf)
 	return nil
 }
@@ -56,24 +56,26 @@ func (g *Group) numberTopics(r *roster, counts map[string]int32) (indexOf []int3
 	return indexOf, nil
 }
 
-// listClassTopics returns the topics of each class, ascending and each once.
-func (g *Group) listClassTopics(r *roster, indexOf []int32) lists {
-	l := newLists(g.scratch, int(r.classTopics.count()), len(r.classTopics.items))
+// listClassTopics returns the topics of each class, ascending and each once. It
+// uses up the roster's lists, by writing over them.
+func listClassTopics(r *roster, indexOf []int32) lists {
+	start, mentions := r.classTopics.start, r.classTopics.items
+	topics, from := mentions[:0], int32(0)
 	for class := range r.classTopics.count() {
-		items, ascending, last := l.items, true, int32(none)
-		for _, topic := range r.classTopics.at(class) {
+		first, ascending, last := len(topics), true, int32(none)
+		for _, topic := range mentions[from:start[class+1]] {
 			if t := indexOf[topic]; t != none {
-				items, ascending, last = append(items, t), ascending && last < t, t
+				topics, ascending, last = append(topics, t), ascending && last < t, t
 			}
 		}
-		l.items = items
 		if !ascending {
-			slices.Sort(l.pending())
-			l.keepPending(len(slices.Compact(l.pending())))
+			slices.Sort(topics[first:])
+			topics = topics[:first+len(slices.Compact(topics[first:]))]
 		}
-		l.close()
+		from, start[class+1] = start[class+1], int32(len(topics))
 	}
-	return l
+	r.isUsedUp = true
+	return lists{start, topics}
 }
 
 // findAudiences lists subscribers once for all of the topics that share them,

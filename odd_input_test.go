@@ -164,3 +164,21 @@ func TestOddAssignmentIsTidied(t *testing.T) {
 		assert.Equal(t, holdings{"a": {0}, "b": {1, 2, 3}}, held)
 	}
 }
+
+// kgo asks a leader for one plan, but a wrapper may ask for another.
+func TestOddSecondPlanFromOneLeaderStartsAfresh(t *testing.T) {
+	g := testGroup{
+		Topics:  []testTopic{{Name: "a", Partitions: 2}, {Name: "b", Partitions: 2}},
+		Members: []testMember{{ID: "C1", Topics: []string{"b"}}, {ID: "C2", Topics: []string{"a", "b"}}},
+	}
+	b := assignor.Range()
+	leader, _, err := b.MemberBalancer(g.joins(b))
+	require.NoError(t, err)
+	planFor := func(counts map[string]int32) string {
+		plan, err := decodePlan(leader.Balance(counts).IntoSyncAssignment())
+		require.NoError(t, err)
+		return plan.String()
+	}
+	assert.Equal(t, "C1 none; C2 a[0 1]", planFor(map[string]int32{"a": 2}))
+	assert.Equal(t, "C1 b[0]; C2 a[0 1] b[1]", planFor(g.counts()))
+}

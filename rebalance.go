@@ -13,6 +13,7 @@ import (
 // A rebalance is the leader's job, from join bytes to sync bytes.
 type rebalance struct {
 	balancer *Balancer
+	joins    []kmsg.JoinGroupResponseMember
 	info     kgo.BalanceInfo
 	scratch  slab
 	roster   roster
@@ -35,7 +36,7 @@ type outcome struct {
 }
 
 func startRebalance(b *Balancer, joins []kmsg.JoinGroupResponseMember) *rebalance {
-	r := &rebalance{balancer: b, info: kgo.BalanceInfo{Generation: noGeneration}}
+	r := &rebalance{balancer: b, joins: joins, info: kgo.BalanceInfo{Generation: noGeneration}}
 	if b.observer != nil {
 		defer func(start time.Time) { r.reading = time.Since(start) }(time.Now())
 	}
@@ -82,6 +83,10 @@ func (r *rebalance) run(counts map[string]int32) (o outcome) {
 
 func (r *rebalance) plan(counts map[string]int32, o *outcome) error {
 	b := r.balancer
+	if r.roster.isUsedUp { // kgo asks once, but another caller may ask again
+		r.roster = roster{}
+		r.refusal = r.roster.read(b.format, r.joins, &r.scratch)
+	}
 	if r.refusal != nil {
 		return r.failure(r.refusal)
 	}

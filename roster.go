@@ -20,6 +20,8 @@ type roster struct {
 	classTopics lists    // by class: numbers in topics, as the members listed them
 	topics      nameSet  // in order of first mention
 	topicNames  []string // the same, as strings
+
+	isUsedUp bool // a Group has taken classTopics over
 }
 
 // A member is one readable member. It is kept small, since groups with more

@@ -8,6 +8,8 @@ type fineNetwork struct {
 	*solver
 	sections []section
 	memberAt []int32 // by node: the member, for a member or its cell; else none
+	mostArcs int
+	cellRoom int // how many more cells fit before the arcs need more memory
 
 	outlets []outlet // by member, in the current lane
 	tally   []int32  // by member; all 0 between uses
@@ -41,9 +43,11 @@ func (s *solver) newFineNetwork(routes lists) *fineNetwork {
 	f := &fineNetwork{solver: s, outlets: make([]outlet, members), tally: s.scratch.take(members), keepers: s.scratch.take(members)}
 	copier := routeCopier{fineNetwork: f, routes: routes, copyOf: s.scratch.take(int(routes.count()))}
 	f.findSections()
-	arcs, nodes := copier.mostArcsAndNodes()
-	f.reserve(members, arcs)
-	f.memberAt = s.scratch.take(nodes)[:0]
+	arcs, nodes, cells := copier.measure()
+	// Few of the inlets that might share a cell do, so room for the rest can wait.
+	f.mostArcs, f.cellRoom = arcs+cells, cells/8
+	f.reserve(members, arcs+f.cellRoom)
+	f.memberAt = s.scratch.take(nodes + cells)[:0]
 	for m := range f.arcs {
 		share := &f.arcs[f.addNode(int32(m))]
 		share.flow, share.cost, share.held, f.outlets[m].lane = 0, 0, linear, none
@@ -89,23 +93,24 @@ func (f *fineNetwork) addNode(member int32) int32 {
 	return int32(len(f.memberAt) - 1)
 }
 
-func (c *routeCopier) mostArcsAndNodes() (arcs, nodes int) {
+// measure returns upper bounds. Each cell adds an arc and a node to the others.
+func (c *routeCopier) measure() (arcs, nodes, cells int) {
 	arcs, nodes = len(c.members), len(c.members)+1
 	for i := range c.piles {
 		p := &c.piles[i]
 		moreArcs, moreNodes := c.measureRoutes(c.stocks[p.stock].node, p.lane)
-		if routes := c.routes.at(c.stocks[p.stock].node); c.leadToMembers(routes) && i > 0 && c.piles[i-1].lane == p.lane {
-			moreArcs, moreNodes = moreArcs+len(routes), moreNodes+len(routes) // each may need a cell
-		}
 		arcs, nodes = arcs+moreArcs, nodes+moreNodes
+		if routes := c.routes.at(c.stocks[p.stock].node); c.leadToMembers(routes) && i > 0 && c.piles[i-1].lane == p.lane {
+			cells += len(routes)
+		}
 	}
 	if c.movesOutrankSpread() {
 		keeps := c.mostKeepers()
 		if arcs += keeps; c.rackSetOf != nil {
-			arcs, nodes = arcs+keeps, nodes+keeps
+			cells += keeps
 		}
 	}
-	return arcs, nodes
+	return arcs, nodes, cells
 }
 
 // leadToMembers relies on a node leading only to members, or only to hubs.
@@ -217,6 +222,9 @@ func (f *fineNetwork) addInlets(from, lane int32, members, tally []int32) {
 func (f *fineNetwork) cellBefore(outlet int32) int32 {
 	a := f.arcs[outlet]
 	if f.memberAt[a.tail] == none {
+		if f.cellRoom--; f.cellRoom < 0 {
+			f.reserve(len(f.arcs), f.mostArcs)
+		}
 		cell := f.addNode(a.head)
 		// Only a keep arc has a bound of its own. A needless one could end up fixed,
 		// and would then bar a keep arc beside it.
