@@ -18,31 +18,40 @@ func (g *Group) claimant(p int32) int32 {
 // nobody contests stands. A claim counts even on a topic that its member no
 // longer reads, since a cooperative member still holds that partition.
 func (g *Group) resolveClaims(topics *nameSet, indexOf []int32) {
-	for i := range g.members {
-		m, topic := int32(i), int32(none)
-		_, entries := entriesOf(g.members[m].claims())
-		if len(entries) > 0 && g.claimantOf == nil {
-			g.claimantOf = g.scratch.takeFilled(g.partitionCount(), noMember)
-		}
-		for len(entries) > 0 {
-			var name, partitions []byte
-			name, entries = cutName(entries)
-			partitions, entries = cutPartitions(entries)
-			if topic = topics.find(name, topic+1); topic == none || indexOf[topic] == none {
-				continue
+	for m := range g.members {
+		if claims := g.members[m].claims(); len(claims) > 4 {
+			if g.claimantOf == nil {
+				g.claimantOf = g.scratch.takeFilled(g.partitionCount(), noMember)
 			}
-			t := indexOf[topic]
-			claimants := g.claimantOf[g.firstPart[t]:g.firstPart[t+1]]
-			for ; len(partitions) >= 4; partitions = partitions[4:] {
-				p := uint32(int32At(partitions, 0))
-				if p >= uint32(len(claimants)) {
-					continue
-				}
-				if claimants[p] == noMember {
-					claimants[p] = m
-				} else {
-					claimants[p] = g.newerClaim(claimants[p], m)
-				}
+			g.addClaims(int32(m), claims, topics, indexOf)
+		}
+	}
+}
+
+func (g *Group) addClaims(m int32, array []byte, topics *nameSet, indexOf []int32) {
+	topic := int32(none)
+	for end := 4; end < len(array); {
+		name, at := nameAt(array, end)
+		count := int32At(array, at)
+		if at, end = at+4, at+4; count <= 0 {
+			continue
+		}
+		end += 4 * int(count)
+		if topic++; !topics.isAt(name, topic) {
+			topic = topics.find(name)
+		}
+		if topic == none || indexOf[topic] == none {
+			continue
+		}
+		t := indexOf[topic]
+		claimants := g.claimantOf[g.firstPart[t]:g.firstPart[t+1]]
+		for ; at < end; at += 4 {
+			switch p := uint32(int32At(array, at)); {
+			case p >= uint32(len(claimants)):
+			case claimants[p] == noMember:
+				claimants[p] = m
+			default:
+				claimants[p] = g.newerClaim(claimants[p], m)
 			}
 		}
 	}

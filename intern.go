@@ -71,23 +71,20 @@ func newNameSet(s *slab, expected, most int) nameSet {
 	return nameSet{names: make([][]byte, 0, expected), index: newHashIndex(s, expected), most: most}
 }
 
-// find returns the number of a name, or none. A right guess saves the hashing,
-// and members mostly list topics in the same order: see million-leave.
-func (s *nameSet) find(name []byte, guess int32) int32 {
-	if uint(guess) < uint(len(s.names)) && bytes.Equal(s.names[guess], name) {
-		return guess
-	}
-	return s.findHashed(name, maphash.Bytes(hashSeed, name))
+// isAt checks a guess, which is far cheaper than find. Members mostly list topics
+// in the same order, so the next number is a good one: see million-leave.
+func (s *nameSet) isAt(name []byte, guess int32) bool {
+	return uint(guess) < uint(len(s.names)) && string(s.names[guess]) == string(name)
 }
+
+// find returns the number of a name, or none.
+func (s *nameSet) find(name []byte) int32 { return s.findHashed(name, maphash.Bytes(hashSeed, name)) }
 
 func (s *nameSet) findHashed(name []byte, hash uint64) int32 {
 	return s.index.find(hash, func(n int32) bool { return bytes.Equal(s.names[n], name) })
 }
 
-func (s *nameSet) intern(name []byte, guess int32) int32 {
-	if uint(guess) < uint(len(s.names)) && bytes.Equal(s.names[guess], name) {
-		return guess
-	}
+func (s *nameSet) intern(name []byte) int32 {
 	hash := maphash.Bytes(hashSeed, name)
 	number := s.findHashed(name, hash)
 	if number == none {

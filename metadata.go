@@ -234,29 +234,33 @@ func (r *fieldReader) names(field string) []byte {
 // length in front, and the name in its last entry.
 func (r *fieldReader) partitionLists(field string) (array, lastName []byte) {
 	b, end := r.rest, 4
-	nameAt, nameEnd := 0, 0
+	nameStart, nameEnd := 0, 0
 	for range r.arrayLength(field) {
 		if end+2 > len(b) {
 			r.fail(field, errCutShort)
 			return nil, nil
 		}
-		nameAt, nameEnd = end+2, end+2+int16At(b, end)
-		if nameEnd+4 > len(b) {
-			r.fail(field, errCutShort)
-			return nil, nil
-		}
-		if nameEnd < nameAt || int32At(b, nameEnd) < nullLength {
+		nameStart, nameEnd = end+2, end+2+int16At(b, end)
+		if nameEnd < nameStart {
 			r.fail(field, errNegative)
 			return nil, nil
 		}
-		count := int(max(int32At(b, nameEnd), 0))
-		if count > (len(b)-nameEnd-4)/4 {
+		if end = nameEnd + 4; end > len(b) {
 			r.fail(field, errCutShort)
 			return nil, nil
 		}
-		end = nameEnd + 4 + 4*count
+		switch count := int32At(b, nameEnd); {
+		case uint32(count) <= uint32(len(b)-end)/4:
+			end += 4 * int(count)
+		case count >= 0:
+			r.fail(field, errCutShort)
+			return nil, nil
+		case count != nullLength:
+			r.fail(field, errNegative)
+			return nil, nil
+		}
 	}
-	return r.takeFrom(b, field, end), b[nameAt:nameEnd]
+	return r.takeFrom(b, field, end), b[nameStart:nameEnd]
 }
 
 // takeFrom goes back to start, and takes size bytes from there.
@@ -274,6 +278,13 @@ func entriesOf(array []byte) (count int, entries []byte) {
 		return 0, nil
 	}
 	return int(max(int32At(array, 0), 0)), array[4:]
+}
+
+// nameAt returns a string of a checked array, and where it ends. An offset is
+// quicker to advance than a slice, which tells in the leader's longest loops.
+func nameAt(array []byte, at int) (name []byte, end int) {
+	end = at + 2 + int(uint16(int16At(array, at)))
+	return array[at+2 : end], end
 }
 
 // cutName splits checked entries after their first string.

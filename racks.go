@@ -68,7 +68,7 @@ func (r *rackMap) build(g *Group) {
 	r.rackOf = scratch.takeFilled(len(g.members), none)
 	for m := range g.members {
 		if name := g.members[m].rack(); len(name) > 0 {
-			r.rackOf[m] = memberRacks.intern(name, none)
+			r.rackOf[m] = memberRacks.intern(name)
 		}
 	}
 	r.names, r.index, r.memberRacks = asStrings(memberRacks.names), memberRacks.index, int32(len(memberRacks.names))

@@ -99,7 +99,7 @@ func (r *roster) readMembers(format wireFormat, joins []kmsg.JoinGroupResponseMe
 		}
 		// readSubscription returns the very slice that it was given, if that matched.
 		if lastTopics == nil || &s.topics[0] != &lastTopics[0] {
-			lastTopics, lastClass = s.topics, classes.intern(s.topics, none)
+			lastTopics, lastClass = s.topics, classes.intern(s.topics)
 		}
 		r.members = r.members[:len(r.members)+1]
 		m, whole := &r.members[len(r.members)-1], join.ProtocolMetadata
@@ -175,17 +175,11 @@ func (r *roster) readTopics(classes [][]byte, scratch *slab) error {
 		mentions, longest = mentions+count, max(longest, count)
 	}
 	r.classTopics = newLists(scratch, len(classes), mentions)
-	r.topics = newNameSet(scratch, longest, mentions)
+	r.topics = newNameSet(scratch, longest, min(mentions, maxTopics))
 	for _, array := range classes {
-		topics, topic := r.classTopics.items, int32(none)
-		for _, entries := entriesOf(array); len(entries) > 0; {
-			var name []byte
-			name, entries = cutName(entries)
-			if len(r.topics.names) == maxTopics && r.topics.find(name, topic+1) == none {
-				return overLimit("topics", maxTopics)
-			}
-			topic = r.topics.intern(name, topic+1)
-			topics = append(topics, topic)
+		topics, fit := appendTopics(r.classTopics.items, array, &r.topics)
+		if !fit {
+			return overLimit("topics", maxTopics)
 		}
 		r.classTopics.items = topics
 		r.classTopics.close()
@@ -193,6 +187,24 @@ func (r *roster) readTopics(classes [][]byte, scratch *slab) error {
 	r.topicNames = asStrings(r.topics.names)
 	scratch.expect(len(r.members) + len(r.topicNames))
 	return nil
+}
+
+// appendTopics adds the numbers of the names in a checked array, and says whether
+// they fit within the limit.
+func appendTopics(numbers []int32, array []byte, topics *nameSet) ([]int32, bool) {
+	topic := int32(none)
+	for at := 4; at < len(array); {
+		var name []byte
+		name, at = nameAt(array, at)
+		if topic++; !topics.isAt(name, topic) {
+			if len(topics.names) == maxTopics && topics.find(name) == none {
+				return nil, false
+			}
+			topic = topics.intern(name)
+		}
+		numbers = append(numbers, topic)
+	}
+	return numbers, true
 }
 
 // asStrings cuts all of the strings from one.

@@ -2,7 +2,7 @@ package assignor
 
 import "slices"
 
-// The solver takes the aims one at a time. Each is a min-cost flow from
+// A solver takes the aims one at a time. Each is a min-cost flow from
 // partitions to members, and leaves bounds that admit just its best plans for
 // the next. docs/algorithm.md has the whole picture, and the oracle tests check it.
 //
