@@ -86,6 +86,9 @@ type benchCase struct {
 }
 
 func newBenchCase(g benchGroup, protocol benchProtocol) *benchCase {
+	if !protocol.isSticky() {
+		g.rules.Sets = nil // Range and RoundRobin have no such option
+	}
 	return &benchCase{group: g, protocol: protocol, in: g.input(protocol)}
 }
 
