@@ -61,8 +61,9 @@ func (n *network) reach(v int32, distance int64, height int32) {
 func (n *network) scanStepsInto(v int32, distance int64) {
 	oldPrice, height, steps := n.nodes[v].price+distance, n.nodes[v].height+1, n.stepsFrom(v)
 	n.work += int64(len(steps))
+	nodes := n.nodes
 	for _, s := range steps {
-		from := &n.nodes[s.to]
+		from := &nodes[s.to]
 		if from.height != unvisited {
 			continue
 		}

@@ -106,14 +106,15 @@ func (n *network) pushDownhill() {
 
 // discharge pushes a node's excess downhill, and reprices it if some is left.
 func (n *network) discharge(v int32) {
-	from, end := &n.nodes[v], n.firstStep[v+1]
-	if from.height == stranded || n.deficit == 0 {
+	nodes := n.nodes
+	from, start := &nodes[v], nodes[v].cursor
+	height := from.height
+	if height == stranded || n.deficit == 0 {
 		return
 	}
-	for ; from.cursor < end; from.cursor++ {
-		s := n.steps[from.cursor]
-		to := &n.nodes[s.to]
-		if to.height >= from.height {
+	for i, s := range n.steps[start:n.firstStep[v+1]] {
+		to := &nodes[s.to]
+		if to.height >= height {
 			continue
 		}
 		units := min(n.freeRoom(s.arc^n.mirror, to.price-from.price), from.excess)
@@ -139,6 +140,7 @@ func (n *network) discharge(v int32) {
 			n.reprice(s.to)
 		}
 		if from.excess == 0 {
+			from.cursor = start + int32(i)
 			return
 		}
 	}
@@ -205,13 +207,14 @@ func (n *network) reprice(v int32) {
 	}
 	steps := n.stepsFrom(v)
 	n.work += int64(len(steps)) + 4
+	nodes, price := n.nodes, from.price
 	shortest, lowest, at := int64(noRoom), int32(stranded), 0
 	for i, s := range steps {
-		to := &n.nodes[s.to]
+		to := &nodes[s.to]
 		if shortest == 0 && to.height >= lowest {
 			continue
 		}
-		if length := n.length(s.arc^n.mirror, to.price-from.price); length < shortest || length == shortest && to.height < lowest {
+		if length := n.length(s.arc^n.mirror, to.price-price); length < shortest || length == shortest && to.height < lowest {
 			shortest, lowest, at = length, to.height, i
 		}
 	}

@@ -99,7 +99,9 @@ func (c *coarseNetwork) minimiseMoves() {
 	for m := range shares {
 		toMove -= int64(min(kept[m], shares[m].hi))
 	}
-	if strayed > 2*toMove {
+	if strayed > toMove {
+		c.fixAcyclicArcs() // or a new start would have to find them again
+		c.isListed = false
 		for i := range arcs {
 			c.setFlow(&arcs[i], 0)
 		}
