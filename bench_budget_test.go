@@ -1,6 +1,7 @@
 package assignor_test
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -29,9 +30,23 @@ func budgetWorkloads() []workload {
 	})
 }
 
+func TestSpentBudgetCostsOnlySpread(t *testing.T) {
+	w := workload{members: 120, topics: 30, partitions: 400, reads: readsWindow, width: 6, start: startGrown, join: 80, maxWeight: 5}
+	g := w.build(t)
+	scoreWith := func(budget int64) planScore {
+		plan, _, err := settle(g.ours(benchCooperative, assignor.WithSpreadBudget(budget)), g.testGroup, g.rules)
+		require.NoError(t, err)
+		return scorePlan(g.testGroup, g.rules, plan)
+	}
+	best, cutShort := scoreWith(math.MaxInt64), scoreWith(1)
+	require.Greater(t, cutShort.Spread, best.Spread)
+	cutShort.Spread = best.Spread
+	require.Equal(t, best, cutShort)
+}
+
 // runUnbounded fails if the budget has cost anything but spread.
 func (c *benchCase) runUnbounded(b *testing.B) {
-	balancer := c.group.ours(c.protocol, assignor.WithoutSpreadBudget())
+	balancer := c.group.ours(c.protocol, assignor.WithSpreadBudget(math.MaxInt64))
 	best, bounded := c.settledScore(b, balancer, c.in.measure(b, balancer)), c.checkOurs(b)
 	require.GreaterOrEqual(b, bounded.Spread, best.Spread)
 	b.ReportMetric(100*float64(bounded.Spread-best.Spread)/float64(best.Spread), "spread-gap-%")

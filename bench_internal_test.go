@@ -1,4 +1,4 @@
 package assignor
 
-// WithoutSpreadBudget lets the benchmarks measure what the budget costs and saves.
-func WithoutSpreadBudget() Option { return option(func(c *config) { c.exactSpread = true }) }
+// WithSpreadBudget lets tests spend the budget at once, and benchmarks lift it.
+func WithSpreadBudget(work int64) Option { return option(func(c *config) { c.spreadBudget = work }) }

@@ -26,15 +26,15 @@ type commonOption struct{ option }
 func (commonOption) isCommon() {}
 
 type config struct {
-	memberOrder func(a, b Member) int
-	observer    func(Report)
-	logger      *slog.Logger // nil means the default at the time
-	racks       bool
-	evenTopics  bool
-	exactSpread bool       // lifts the work budget, to measure what that costs
-	sets        [][]string // co-partitioned topics, each set sorted
-	profile     func() Profile
-	load        func() (map[string][]float64, error)
+	memberOrder  func(a, b Member) int
+	observer     func(Report)
+	logger       *slog.Logger // nil means the default at the time
+	racks        bool
+	evenTopics   bool
+	spreadBudget int64      // in place of the usual one, if tests set it
+	sets         [][]string // co-partitioned topics, each set sorted
+	profile      func() Profile
+	load         func() (map[string][]float64, error)
 }
 
 // WithMemberOrder replaces the order of members for every strategy; see

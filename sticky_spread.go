@@ -1,16 +1,18 @@
 package assignor
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
 
 // Above this many partitions, and only where spread ranks last, the search for
-// it stops after a fixed amount of work for each arc.
+// it stops after a fixed amount of work for each arc. A small network gets more,
+// since being exact costs it little time.
 const (
 	alwaysExactUpTo   = 10_000
 	spreadWorkPerArc  = 16
-	spreadWorkAtLeast = 1 << 18
+	spreadWorkAtLeast = 1 << 22
 )
 
 // guessSpread shares each lane as evenly as it could be on its own. If that gives
@@ -27,8 +29,8 @@ func (f *fineNetwork) guessSpread() {
 // repairSpread moves what the guess left over, at the least cost.
 func (f *fineNetwork) repairSpread() {
 	budget := int64(math.MaxInt64)
-	if f.partitionCount() > alwaysExactUpTo && !f.balancer.evenTopics && !f.balancer.exactSpread {
-		budget = spreadWorkAtLeast + spreadWorkPerArc*int64(len(f.arcs))
+	if f.partitionCount() > alwaysExactUpTo && !f.balancer.evenTopics {
+		budget = cmp.Or(f.balancer.spreadBudget, max(spreadWorkPerArc*int64(len(f.arcs)), spreadWorkAtLeast))
 	}
 	f.minimiseConvex(2*int64(slices.Min(f.unit)), budget)
 }
