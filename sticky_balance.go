@@ -61,6 +61,17 @@ func (c *coarseNetwork) balancePart(part []int32, shares []arc) {
 	c.balancePart(flooded, shares)
 }
 
+// guessLevel is the water level of some shares if their weights are equal, and
+// near it otherwise.
+func (c *coarseNetwork) guessLevel(shares []arc, partitions int64) int64 {
+	var weight int64
+	for i := range shares {
+		weight += int64(c.members[shares[i].tail].weight)
+	}
+	first := &shares[0]
+	return first.unitCost(1 + int32((partitions-1)*int64(c.members[first.tail].weight)/weight))
+}
+
 // openShare returns a member's arc to the sink, without its bounds.
 func (c *coarseNetwork) openShare(m int32) arc {
 	share := c.arcs[m]

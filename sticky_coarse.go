@@ -100,7 +100,7 @@ func (c *coarseNetwork) minimiseMoves() {
 		toMove -= int64(min(kept[m], shares[m].hi))
 	}
 	if strayed > toMove {
-		c.fixAcyclicArcs() // or a new start would have to find them again
+		c.fixAcyclicArcs() // spares the new start all the routes that cannot be used
 		c.isListed = false
 		for i := range arcs {
 			c.setFlow(&arcs[i], 0)

@@ -83,19 +83,6 @@ func (s *solver) addShares(moreArcs int) {
 	}
 }
 
-// guessLevel is the water level of some shares if their weights are equal, and
-// near it otherwise.
-func (s *solver) guessLevel(shares []arc, partitions int64) int64 {
-	var weight int64
-	var first *arc
-	for i := len(shares) - 1; i >= 0; i-- {
-		if share := &shares[i]; share.hi > 0 {
-			first, weight = share, weight+int64(s.members[share.tail].weight)
-		}
-	}
-	return first.unitCost(1 + int32((partitions-1)*int64(s.members[first.tail].weight)/weight))
-}
-
 // isFreshAndEven says whether RoundRobin's plan is among the best, as it is when
 // nothing sets one member apart from another. That tie is promised to it.
 func (task *stickyTask) isFreshAndEven() bool {

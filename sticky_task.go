@@ -21,6 +21,7 @@ type stickyTask struct {
 	claimants []int32 // as Group.claimantOf; a claimant that is no candidate keeps nothing
 	rackSetOf []int32 // a list in rackSets; nil if locality is no aim
 
+	// These are set with rackSetOf.
 	rackSets  *lists
 	rackOf    []int32 // by member: a rack, or none
 	rackCount int32   // the racks with a member are numbered below this
