@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 )
 
 // The consumer protocol's bytes are laid out in docs/formats.md. This file reads
@@ -25,6 +26,7 @@ const (
 	noGeneration = -1
 	nullLength   = -1
 	versionSize  = 2
+	maxNameBytes = math.MaxInt16 // the longest string that the protocol can carry
 )
 
 var (
@@ -289,8 +291,8 @@ func nameAt(array []byte, at int) (name []byte, end int) {
 
 // cutName splits checked entries after their first string.
 func cutName(entries []byte) (name, rest []byte) {
-	end := 2 + int(binary.BigEndian.Uint16(entries))
-	return entries[2:end], entries[end:]
+	name, end := nameAt(entries, 0)
+	return name, entries[end:]
 }
 
 // cutPartitions splits checked entries after an array of partitions, four bytes each.

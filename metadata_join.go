@@ -3,7 +3,6 @@ package assignor
 import (
 	"encoding/binary"
 	"maps"
-	"math"
 	"slices"
 )
 
@@ -79,7 +78,7 @@ func appendNames(b []byte, names []string) []byte {
 		if i > 0 && names[i-1] >= name {
 			return appendNames(b[:start], slices.Compact(slices.Sorted(slices.Values(names))))
 		}
-		if len(name) <= math.MaxInt16 {
+		if len(name) <= maxNameBytes {
 			b = append(appendInt16(b, len(name)), name...)
 			count++
 		}
@@ -98,7 +97,7 @@ func (c claimList) appendTo(b []byte) []byte {
 	start, count := len(b), int32(0)
 	b = appendInt32(b, 0)
 	for _, topic := range topics {
-		if partitions := c.byTopic[topic]; len(partitions) > 0 && len(topic) <= math.MaxInt16 {
+		if partitions := c.byTopic[topic]; len(partitions) > 0 && len(topic) <= maxNameBytes {
 			b = appendPartitions(append(appendInt16(b, len(topic)), topic...), partitions)
 			count++
 		}

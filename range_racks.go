@@ -201,8 +201,7 @@ func (d *rackDealer) racksAt(batch []int32, position int32) []int32 {
 		if len(shared) == 0 {
 			break
 		}
-		racks := d.racks.replicaRacks(d.open.at(t)[position])
-		shared = slices.DeleteFunc(shared, func(rack int32) bool { return !isAmongSorted(racks, rack) })
+		shared = keepCommon(shared, d.racks.replicaRacks(d.open.at(t)[position]))
 	}
 	return shared
 }

@@ -4,12 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 )
-
-// maxNameBytes is the longest string that the consumer protocol can carry.
-const maxNameBytes = math.MaxInt16
 
 // validate returns the first mistake, led by the path of its field in the JSON
 // form. Rival claims, and claims on topics that a member no longer reads, are

@@ -29,11 +29,11 @@ type memberCount struct {
 }
 
 // solveAsIfAlike reports false, and leaves the plan as it was, if it finds no plan.
-func (task *stickyTask) solveAsIfAlike() bool {
+func (task *stickyTask) solveAsIfAlike(lanesByPool []int32) bool {
 	if task.rackSetOf != nil || !task.plan.isBlank || !task.hasEqualWeights() || task.claimants != nil && task.balancer.evenTopics {
 		return false
 	}
-	s := alikeSolver{stickyTask: task, lanes: task.lanesByPool(), counts: make([]memberCount, len(task.members))}
+	s := alikeSolver{stickyTask: task, lanes: lanesByPool, counts: make([]memberCount, len(task.members))}
 	if open := s.keepEverything(); open > 0 {
 		s.boundCounts(open)
 	}
@@ -43,7 +43,6 @@ func (task *stickyTask) solveAsIfAlike() bool {
 	}
 	// A wide miss means tight subscriptions, which only the coarse network untangles.
 	const nearMiss = 32
-	fill(task.plan.ownerOf, noMember)
 	if misplaced <= 1+s.undecided/nearMiss && s.spreadByFlow() {
 		return true
 	}
@@ -135,13 +134,14 @@ func (s *alikeSolver) appendTakers(takers []int32, pool int32) []int32 {
 
 // spreadByFlow hands the counts to the fine network, which can repair a near miss.
 func (s *alikeSolver) spreadByFlow() bool {
-	flow := newSolver(s.stickyTask, s.lanes)
+	fill(s.plan.ownerOf, noMember)
+	flow := newSolver(s.stickyTask)
 	flow.addShares(0)
 	keepsAll := make([]bool, len(s.counts))
 	for m, c := range s.counts {
 		flow.arcs[m].lo, flow.arcs[m].hi, keepsAll[m] = c.lo, c.hi, !c.isGiver
 	}
-	flow.takeInventory(keepsAll, s.undecided)
+	flow.takeInventory(s.lanes, keepsAll, s.undecided)
 	routes := newLists(s.scratch, len(flow.stocks), len(s.candidates.items))
 	for i := range flow.stocks {
 		routes.items = s.appendTakers(routes.items, flow.stocks[i].pool)

@@ -13,7 +13,7 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 			skipped.FreshAndEven++
 		} else if task.rackSetOf == nil {
 			pins := slices.Clone(p.ownerOf)
-			if task.solveAsIfAlike() {
+			if task.solveAsIfAlike(task.lanesByPool()) {
 				skipped.AsIfAlike++
 			}
 			copy(p.ownerOf, pins)
@@ -23,7 +23,7 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 			task.rackSetOf, task.rackSets, task.rackCount = racks.setOf, &racks.sets.lists, racks.memberRacks
 			task.joinRacks(p.joinedSets)
 		}
-		newSolver(task, task.lanesByPool()).solveInFull()
+		newSolver(task).solveInFull(task.lanesByPool())
 		task.copyToJoinedTopics()
 	})
 }

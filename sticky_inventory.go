@@ -3,8 +3,6 @@ package assignor
 // An inventory sorts the open partitions into heaps of interchangeable ones, so
 // that the networks can work on counts.
 type inventory struct {
-	orderedLanes []int32 // see lanesByPool
-
 	items  []item
 	piles  []pile  // those of a lane are adjacent
 	stocks []stock // those of a pool are adjacent
@@ -40,25 +38,25 @@ func (v *inventory) itemsOf(p *pile) []item { return v.items[p.first:p.end] }
 
 // takeInventory lists up to mostItems partitions. Those of a member that keeps
 // all it owns go straight into the plan.
-func (s *solver) takeInventory(keepsAll []bool, mostItems int32) {
+func (s *solver) takeInventory(lanesByPool []int32, keepsAll []bool, mostItems int32) {
 	rackSets := int32(1)
 	if s.rackSetOf != nil {
 		rackSets = s.rackSets.count()
 	}
 	var piles int32
-	for _, t := range s.orderedLanes {
+	for _, t := range lanesByPool {
 		piles += min(s.sizeOf(t), rackSets)
 	}
 	piles = min(piles, mostItems)
-	s.items, s.piles = zeroed(s.items, int(mostItems))[:0], zeroed(s.piles, int(piles))[:0]
-	s.stocks = zeroed(s.stocks, int(min(int64(piles), int64(s.candidates.count())*int64(rackSets))))[:0]
+	s.items, s.piles = make([]item, 0, mostItems), make([]pile, 0, piles)
+	s.stocks = make([]stock, 0, min(int64(piles), int64(s.candidates.count())*int64(rackSets)))
 
 	sorter := pileSorter{
 		solver: s, keepsAll: keepsAll,
 		lastPoolOf: s.scratch.takeFilled(len(s.members), none), pileOf: s.scratch.takeFilled(int(rackSets), none),
 	}
 	pool := int32(none)
-	for _, t := range s.orderedLanes {
+	for _, t := range lanesByPool {
 		if pool != s.poolOf[t] && s.claimants != nil {
 			pool = s.poolOf[t]
 			markPool(sorter.lastPoolOf, s.candidates.at(pool), pool)

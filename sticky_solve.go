@@ -28,17 +28,17 @@ func (task *stickyTask) solve() {
 		}
 		return
 	}
-	if !task.solveAsIfAlike() {
-		newSolver(task, task.lanesByPool()).solveInFull()
+	if lanes := task.lanesByPool(); !task.solveAsIfAlike(lanes) {
+		newSolver(task).solveInFull(lanes)
 	}
 }
 
-func newSolver(task *stickyTask, lanesByPool []int32) *solver {
-	return &solver{stickyTask: task, unit: task.unitCosts(), inventory: inventory{orderedLanes: lanesByPool}}
+func newSolver(task *stickyTask) *solver {
+	return &solver{stickyTask: task, unit: task.unitCosts()}
 }
 
-func (s *solver) solveInFull() {
-	if s.takeInventory(nil, int32(s.partitionCount())); len(s.items) == 0 {
+func (s *solver) solveInFull(lanesByPool []int32) {
+	if s.takeInventory(lanesByPool, nil, int32(s.partitionCount())); len(s.items) == 0 {
 		return
 	}
 	coarse := s.newCoarseNetwork()
