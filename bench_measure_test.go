@@ -45,16 +45,7 @@ func (g benchGroup) ours(protocol benchProtocol, more ...assignor.Option) *assig
 	if g.rules.Racks && protocol != benchRoundRobin {
 		common = append(common, assignor.WithRacks())
 	}
-	options := more
-	for _, option := range common {
-		options = append(options, option)
-	}
-	if g.rules.EvenTopics {
-		options = append(options, assignor.WithEvenTopics())
-	}
-	for _, set := range g.rules.Sets {
-		options = append(options, assignor.WithCopartitioning(set...))
-	}
+	options := g.rules.options(more...)
 	if g.loads != nil {
 		options = append(options, assignor.WithLoad(func() (map[string][]float64, error) { return g.loads, nil }))
 	}

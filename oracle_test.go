@@ -167,17 +167,22 @@ func checkAgainstOracle(g testGroup, rules testRules, plan testPlan) error {
 
 // options are those of a silent balancer that follows the rules.
 func (rules testRules) options(more ...assignor.Option) []assignor.Option {
-	opts := append([]assignor.Option{assignor.WithLogger(slog.New(slog.DiscardHandler))}, more...)
+	silent := []assignor.Option{assignor.WithLogger(slog.New(slog.DiscardHandler))}
+	return slices.Concat(silent, more, rules.planOptions())
+}
+
+// planOptions are those that the rules call for.
+func (rules testRules) planOptions() (options []assignor.Option) {
 	if rules.Racks {
-		opts = append(opts, assignor.WithRacks())
+		options = append(options, assignor.WithRacks())
 	}
 	if rules.EvenTopics {
-		opts = append(opts, assignor.WithEvenTopics())
+		options = append(options, assignor.WithEvenTopics())
 	}
 	for _, set := range rules.Sets {
-		opts = append(opts, assignor.WithCopartitioning(set...))
+		options = append(options, assignor.WithCopartitioning(set...))
 	}
-	return opts
+	return options
 }
 
 // balancer returns a silent sticky balancer that follows the rules.

@@ -159,7 +159,7 @@ func (w *simWorld) newBalancer(c *simClient) kgo.GroupBalancer {
 	if w.oneIn(4) {
 		c.rules.Sets = [][]string{{"a", "b"}}
 	}
-	options := append(c.rules.simOptions(), wireQuiet)
+	options := append(c.rules.planOptions(), wireQuiet)
 	if w.oneIn(2) {
 		c.profile = w.newProfile()
 	}

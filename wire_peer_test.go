@@ -40,7 +40,7 @@ func (p wireProtocol) ours(common ...assignor.CommonOption) *assignor.Balancer {
 // following is ours with the options that rules stand for, where the protocol has them.
 func (p wireProtocol) following(rules testRules, common ...assignor.CommonOption) *assignor.Balancer {
 	common = append([]assignor.CommonOption{wireQuiet}, common...)
-	options := rules.simOptions()
+	options := rules.planOptions()
 	for _, option := range common {
 		options = append(options, option)
 	}
@@ -57,19 +57,6 @@ func (p wireProtocol) following(rules testRules, common ...assignor.CommonOption
 	default:
 		return assignor.CooperativeSticky(options...)
 	}
-}
-
-func (rules testRules) simOptions() (options []assignor.Option) {
-	if rules.Racks {
-		options = append(options, assignor.WithRacks())
-	}
-	if rules.EvenTopics {
-		options = append(options, assignor.WithEvenTopics())
-	}
-	for _, set := range rules.Sets {
-		options = append(options, assignor.WithCopartitioning(set...))
-	}
-	return options
 }
 
 // custom returns a balancer that runs s under the standard name.
