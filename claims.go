@@ -17,44 +17,88 @@ func (g *Group) claimant(p int32) int32 {
 // resolveClaims gives each partition to its newest claim. An old claim that
 // nobody contests stands. A claim counts even on a topic that its member no
 // longer reads, since a cooperative member still holds that partition.
-func (g *Group) resolveClaims(topics *nameSet, indexOf []int32) {
+func (g *Group) resolveClaims(topics *nameTable, indexOf []int32) {
+	var targets []claimTarget
 	for m := range g.members {
 		if claims := g.members[m].claims(); len(claims) > 4 {
 			if g.claimantOf == nil {
-				g.claimantOf = g.scratch.takeFilled(g.partitionCount(), noMember)
+				g.claimantOf, targets = g.scratch.takeFilled(g.partitionCount(), noMember), g.claimTargets(topics, indexOf)
 			}
-			g.addClaims(int32(m), claims, topics, indexOf)
+			g.addClaims(int32(m), claims, topics, targets)
 		}
 	}
 }
 
-func (g *Group) addClaims(m int32, array []byte, topics *nameSet, indexOf []int32) {
-	topic := int32(none)
-	for end := 4; end < len(array); {
-		name, at := nameAt(array, end)
-		count := int32At(array, at)
-		if at, end = at+4, at+4; count <= 0 {
-			continue
+// A claimTarget is one of the roster's topics, as a claim names it.
+type claimTarget struct {
+	field       fourWords
+	fieldSize   uint8  // 0 unless the field is four words
+	first, size uint32 // its partitions
+}
+
+func (g *Group) claimTargets(topics *nameTable, indexOf []int32) []claimTarget {
+	targets := make([]claimTarget, len(indexOf))
+	for topic, t := range indexOf {
+		target := &targets[topic]
+		if field := topics.field(int32(topic)); isFourWords(field) {
+			target.field, target.fieldSize = endsOf(field), uint8(len(field))
 		}
-		end += 4 * int(count)
-		if topic++; !topics.isAt(name, topic) {
-			topic = topics.find(name)
-		}
-		if topic == none || indexOf[topic] == none {
-			continue
-		}
-		t := indexOf[topic]
-		claimants := g.claimantOf[g.firstPart[t]:g.firstPart[t+1]]
-		for ; at < end; at += 4 {
-			switch p := uint32(int32At(array, at)); {
-			case p >= uint32(len(claimants)):
-			case claimants[p] == noMember:
-				claimants[p] = m
-			default:
-				claimants[p] = g.newerClaim(claimants[p], m)
-			}
+		if t != none {
+			target.first, target.size = uint32(g.firstPart[t]), uint32(g.sizeOf(t))
 		}
 	}
+	return targets
+}
+
+func (g *Group) addClaims(m int32, array []byte, topics *nameTable, targets []claimTarget) {
+	next := int32(0)
+	for at := 4; at < len(array); {
+		field, end := fieldAt(array, at)
+		topic := topics.find(field)
+		at = end + 4 + 4*int(max(int32At(array, end), 0))
+		if topic == none {
+			continue
+		}
+		first, size := targets[topic].first, targets[topic].size
+		for end += 4; end < at; end += 4 {
+			p := uint32(int32At(array, end))
+			if p >= size {
+				continue
+			}
+			if claimant := &g.claimantOf[first+p]; *claimant == noMember {
+				*claimant = m
+			} else {
+				*claimant = g.newerClaim(*claimant, m)
+			}
+		}
+		if topic == next {
+			bytes, entries := addClaimsInOrder(g.claimantOf, m, array[at:], targets[topic+1:])
+			at, topic = at+bytes, topic+int32(entries)
+		}
+		next = topic + 1
+	}
+}
+
+// addClaimsInOrder takes entries for as long as each is of the next target, and
+// claims only what nobody has. It needs no lookup: see million-leave.
+func addClaimsInOrder(claimantOf []int32, m int32, entries []byte, targets []claimTarget) (bytes, taken int) {
+	for ; taken < len(targets); taken++ {
+		target := &targets[taken]
+		at := bytes + int(target.fieldSize)
+		if target.fieldSize < 2*wordSize || at+4 >= len(entries) || endsOf(entries[bytes:at:at+1]) != target.field {
+			break
+		}
+		for count := int32At(entries, at); count > 0; count-- {
+			at += 4
+			p := uint32(int32At(entries, at))
+			if p >= target.size || claimantOf[target.first+p] != noMember {
+				return bytes, taken
+			}
+			claimantOf[target.first+p] = m
+		}
+		bytes = at + 4
+	}
+	return bytes, taken
 }
 
 // newerClaim merges two claimants, each of which may also be noMember or a tie.

@@ -1,7 +1,6 @@
 package assignor
 
 import (
-	"bytes"
 	"hash/maphash"
 	"math/bits"
 	"slices"
@@ -9,6 +8,14 @@ import (
 
 // none stands for a missing index of any kind.
 const none = -1
+
+// goldenRatio is 2⁶⁴ over that ratio, which spreads what it multiplies.
+const goldenRatio = 0x9E3779B97F4A7C15
+
+func mix(a, b uint64) uint64 {
+	high, low := bits.Mul64(a, b)
+	return high ^ low
+}
 
 // Numbers are given in order of arrival, so the seed never shows in a plan.
 var (
@@ -60,44 +67,6 @@ func (x *hashIndex) put(hash, entry int32) {
 	x.slots[i], x.slots[i+1] = hash, entry
 }
 
-// A nameSet numbers distinct byte strings, without copying them.
-type nameSet struct {
-	names [][]byte
-	index hashIndex
-	most  int // it never grows further than this
-}
-
-func newNameSet(s *slab, expected, most int) nameSet {
-	return nameSet{names: make([][]byte, 0, expected), index: newHashIndex(s, expected), most: most}
-}
-
-// isAt checks a guess, which is far cheaper than find. Members mostly list topics
-// in the same order, so the next number is a good one: see million-leave.
-func (s *nameSet) isAt(name []byte, guess int32) bool {
-	return uint(guess) < uint(len(s.names)) && string(s.names[guess]) == string(name)
-}
-
-// find returns the number of a name, or none.
-func (s *nameSet) find(name []byte) int32 { return s.findHashed(name, maphash.Bytes(hashSeed, name)) }
-
-func (s *nameSet) findHashed(name []byte, hash uint64) int32 {
-	return s.index.find(hash, func(n int32) bool { return bytes.Equal(s.names[n], name) })
-}
-
-func (s *nameSet) intern(name []byte) int32 {
-	hash := maphash.Bytes(hashSeed, name)
-	number := s.findHashed(name, hash)
-	if number == none {
-		number = int32(len(s.names))
-		if len(s.names) == cap(s.names) {
-			s.names = append(make([][]byte, 0, min(grown(len(s.names)), s.most)), s.names...)
-		}
-		s.names = append(s.names, name)
-		s.index.add(hash, number)
-	}
-	return number
-}
-
 // A listSet numbers distinct lists.
 type listSet struct {
 	lists
@@ -112,8 +81,7 @@ func newListSet(s *slab, count, size int) listSet {
 func (s *listSet) intern(list []int32) int32 {
 	hash := listSeed
 	for _, item := range list {
-		high, low := bits.Mul64(hash^uint64(item), 0x9E3779B97F4A7C15)
-		hash = high ^ low
+		hash = mix(hash^uint64(item), goldenRatio)
 	}
 	number := s.index.find(hash, func(n int32) bool { return slices.Equal(s.at(n), list) })
 	if number == none {

@@ -3,6 +3,7 @@ package assignor
 import (
 	"bytes"
 	"cmp"
+	"math/bits"
 	"strings"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -11,8 +12,11 @@ import (
 // compareText orders strings as Java does, by UTF-16 code unit.
 func compareText(a, b string) int {
 	i, end := 0, min(len(a), len(b))
-	for i+8 <= end && a[i:i+8] == b[i:i+8] {
-		i += 8
+	for ; i+wordSize <= end; i += wordSize {
+		if differs := wordAt([]byte(a), i) ^ wordAt([]byte(b), i); differs != 0 {
+			i += bits.TrailingZeros64(differs) / 8
+			break
+		}
 	}
 	for ; i < end; i++ {
 		if a[i] != b[i] {

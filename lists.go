@@ -44,12 +44,12 @@ func (s *slab) takeFilled(n int, value int32) []int32 {
 }
 
 func fill(s []int32, value int32) {
-	const seed = 16
+	const seed, cached = 16, 2048
 	for i := range s[:min(seed, len(s))] {
 		s[i] = value
 	}
-	for done := seed; done < len(s); done *= 2 {
-		copy(s[done:], s[:done])
+	for done := seed; done < len(s); {
+		done += copy(s[done:], s[:min(done, cached)])
 	}
 }
 
@@ -103,6 +103,26 @@ func (l *lists) close() int32 {
 	return l.count() - 1
 }
 
+// renumber replaces every item by its number, and drops those that have none.
+func (l *lists) renumber(numberOf []int32) {
+	kept, from := 0, int32(0)
+	for i, end := range l.start[1:] {
+		for _, item := range l.items[from:end] {
+			l.items[kept] = numberOf[item]
+			kept += oneIf(numberOf[item] != none)
+		}
+		from, l.start[i+1] = end, int32(kept)
+	}
+}
+
+// oneIf spares a loop a branch that the processor could not foresee.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
 // A listFiller builds lists whose items arrive in any order, in two passes:
 // expect every item, call ready, then add every item.
 type listFiller struct{ lists }
@@ -126,4 +146,12 @@ func (f *listFiller) add(list, item int32) {
 	cursor := &f.start[list+1]
 	f.items[*cursor] = item
 	*cursor++
+}
+
+func (f *listFiller) addToEach(lists []int32, item int32) {
+	cursors, items := f.start[1:], f.items
+	for _, list := range lists {
+		at := cursors[list]
+		items[at], cursors[list] = item, at+1
+	}
 }

@@ -26,6 +26,7 @@ const (
 	noGeneration = -1
 	nullLength   = -1
 	versionSize  = 2
+	lengthSize   = 2             // of a string
 	maxNameBytes = math.MaxInt16 // the longest string that the protocol can carry
 )
 
@@ -282,17 +283,17 @@ func entriesOf(array []byte) (count int, entries []byte) {
 	return int(max(int32At(array, 0), 0)), array[4:]
 }
 
-// nameAt returns a string of a checked array, and where it ends. An offset is
-// quicker to advance than a slice, which tells in the leader's longest loops.
-func nameAt(array []byte, at int) (name []byte, end int) {
-	end = at + 2 + int(uint16(int16At(array, at)))
-	return array[at+2 : end], end
+// fieldAt returns a string of a checked array with its length in front, and where
+// it ends. An offset is quicker to advance than a slice in the leader's longest loops.
+func fieldAt(array []byte, at int) (field []byte, end int) {
+	end = at + lengthSize + int(uint16(int16At(array, at)))
+	return array[at:end], end
 }
 
 // cutName splits checked entries after their first string.
 func cutName(entries []byte) (name, rest []byte) {
-	name, end := nameAt(entries, 0)
-	return name, entries[end:]
+	field, end := fieldAt(entries, 0)
+	return field[lengthSize:], entries[end:]
 }
 
 // cutPartitions splits checked entries after an array of partitions, four bytes each.

@@ -11,9 +11,9 @@ func (s syncAssignments) IntoSyncAssignment() []kmsg.SyncGroupRequestGroupAssign
 
 // A syncCursor follows one member's assignment, first to size it, then to write it.
 type syncCursor struct {
-	at      int64 // while sizing, the bytes of its entries
+	at      int32 // while sizing, the bytes of its entries, which the limits keep in range
 	topic   int32 // the last that it got a partition of
-	topics  int32 // while sizing, how many it has
+	topics  int32 // how many it has so far
 	countAt int32 // where that last topic's partition count is
 }
 
@@ -26,29 +26,30 @@ func writeAssignments(format wireFormat, p *Plan, unreadable []string, generatio
 	sizeEntries(p, cursors)
 	var total int64
 	for i := range cursors {
-		total += assignmentSize(format, cursors[i].at)
+		total += assignmentSize(format, int64(cursors[i].at))
 	}
 	if total > maxSyncBytes {
 		return nil, overLimit("bytes of assignments", maxSyncBytes)
 	}
 
 	buffer, syncs := make([]byte, total), make(syncAssignments, len(cursors))
-	var start int64
+	var start int32
 	for i := range cursors {
 		c := &cursors[i]
-		end := start + assignmentSize(format, c.at)
+		end := start + int32(assignmentSize(format, int64(c.at)))
 		if i < len(g.members) {
 			syncs[i].MemberID = g.members[i].id()
 		} else {
 			syncs[i].MemberID = unreadable[i-len(g.members)]
 		}
 		syncs[i].MemberAssignment = buffer[start:end:end]
-		putInt32(syncs[i].MemberAssignment, versionSize, c.topics)
-		c.at, c.topic = start+versionSize+4, none
+		c.at, c.topic, c.countAt = start+versionSize+4, none, start+versionSize
 		start = end
 	}
 	writeEntries(p, cursors, buffer)
 	for i := range syncs {
+		cursors[i].closeTopic(buffer)
+		putInt32(syncs[i].MemberAssignment, versionSize, cursors[i].topics)
 		writeUserData(format, syncs[i].MemberAssignment, generation)
 	}
 	return syncs, nil
@@ -67,30 +68,26 @@ func sizeEntries(p *Plan, cursors []syncCursor) {
 		cursors[i].topic = none
 	}
 	for t, name := range p.group.topicNames {
-		header, owners := int64(6+len(name)), p.ownersOf(int32(t))
-		for i := 0; i < len(owners); {
-			m, end := owners[i], runEnd(owners, i)
-			if m >= 0 {
-				c := &cursors[m]
-				c.at += 4 * int64(end-i)
-				if c.topic != int32(t) {
-					c.topic = int32(t)
-					c.topics++
-					c.at += header
-				}
+		sizeTopic(cursors, p.ownersOf(int32(t)), int32(t), int32(lengthSize+len(name)+4))
+	}
+}
+
+func sizeTopic(cursors []syncCursor, owners []int32, t, header int32) {
+	for _, m := range owners {
+		if uint(m) < uint(len(cursors)) {
+			c, size := &cursors[m], int32(4)
+			if c.topic != t {
+				size += header
 			}
-			i = end
+			c.at, c.topic = c.at+size, t
 		}
 	}
 }
 
-// runEnd returns where the run of equal owners that starts at i ends.
-func runEnd(owners []int32, i int) int {
-	m := owners[i]
-	for i++; i < len(owners) && owners[i] == m; {
-		i++
-	}
-	return i
+// closeTopic writes how many partitions the last topic has. Before the first
+// topic that lands on the number of topics, which is written later.
+func (c *syncCursor) closeTopic(buffer []byte) {
+	putInt32(buffer, int(c.countAt), (c.at-c.countAt)>>2-1)
 }
 
 func writeEntries(p *Plan, cursors []syncCursor, buffer []byte) {
@@ -104,37 +101,27 @@ func writeEntries(p *Plan, cursors []syncCursor, buffer []byte) {
 
 // writeTopic takes the topic's name and an empty array as a header, ready encoded.
 func writeTopic(buffer []byte, cursors []syncCursor, owners []int32, t int32, header []byte) {
-	// Two stores, which may overlap, are far quicker than a call to copy: see million-fresh.
-	const wordSize = 16
-	var first, last [wordSize]byte
-	isTwoWords := wordSize <= len(header) && len(header) <= 2*wordSize
-	if isTwoWords {
-		first, last = [wordSize]byte(header), [wordSize]byte(header[len(header)-wordSize:])
-	}
-	for i := 0; i < len(owners); {
-		m := owners[i]
+	const move = 2 * wordSize
+	for i, m := range owners {
 		if uint(m) >= uint(len(cursors)) {
-			i++
 			continue
 		}
 		c := &cursors[m]
 		at := int(c.at)
 		if c.topic != t {
-			if to := buffer[at : at+len(header)]; isTwoWords {
-				*(*[wordSize]byte)(to) = first
-				*(*[wordSize]byte)(to[len(to)-wordSize:]) = last
+			c.closeTopic(buffer)
+			end := at + len(header)
+			if to := buffer[at : end : end+1]; isFourWords(header) {
+				// Two moves, which may overlap, are far quicker than a call: see million-fresh.
+				*(*[move]byte)(to) = [move]byte(header)
+				*(*[move]byte)(to[len(to)-move:]) = [move]byte(header[len(header)-move:])
 			} else {
 				copy(to, header)
 			}
-			at += len(header)
-			c.topic, c.countAt = t, int32(at-4)
+			at, c.topic, c.topics, c.countAt = end, t, c.topics+1, int32(end-4)
 		}
-		for ; i < len(owners) && owners[i] == m; i++ {
-			putInt32(buffer, at, int32(i))
-			at += 4
-		}
-		putInt32(buffer, int(c.countAt), (int32(at)-c.countAt)>>2-1)
-		c.at = int64(at)
+		putInt32(buffer, at, int32(i))
+		c.at = int32(at + 4)
 	}
 }
 

@@ -159,6 +159,20 @@ func countOpen(owners []int32) (open int32) {
 	return open
 }
 
+// firstOpen returns the index of the first open partition, or none.
+func firstOpen(owners []int32) int {
+	start := 0
+	for ; start+4 <= len(owners); start += 4 {
+		if four := owners[start : start+4 : start+4]; four[0]|four[1]|four[2]|four[3] < 0 {
+			break
+		}
+	}
+	if i := slices.Index(owners[start:], noMember); i != none {
+		return start + i
+	}
+	return none
+}
+
 var errForeignPlan = errors.New("assign: the plan is not of this group's rebalance")
 
 // fillWith runs a built-in strategy, which writes ownerOf directly.
@@ -182,7 +196,7 @@ func (p *Plan) validate() error {
 	marked := int32(none)
 	for t := int32(0); int(t) < len(g.topicNames) && p.err == nil; t++ {
 		owners, audience := p.ownersOf(t), g.audienceOf[t]
-		if i := slices.Index(owners, noMember); i >= 0 {
+		if i := firstOpen(owners); i >= 0 {
 			p.fail(ErrForgotten, g.topicNames[t], int32(i), "")
 		}
 		subscribers := g.audiences.at(audience)

@@ -61,17 +61,30 @@ func (r *rackMap) find(name string) int32 {
 	return r.index.find(maphash.String(hashSeed, name), func(rack int32) bool { return r.names[rack] == name })
 }
 
+func (r *rackMap) add(name string) (rack int32) {
+	rack, r.names = int32(len(r.names)), append(withRoom(r.names, 1), name)
+	r.index.add(maphash.String(hashSeed, name), rack)
+	return rack
+}
+
 func (r *rackMap) build(g *Group) {
 	const fewRacks = 7
 	var scratch slab // not the group's: a strategy may get here from any goroutine
-	memberRacks := newNameSet(&scratch, fewRacks, len(g.members))
+	memberRacks := newNameTable(&scratch, fewRacks, fewRacks*2*wordSize, len(g.members))
 	r.rackOf = scratch.takeFilled(len(g.members), none)
 	for m := range g.members {
-		if name := g.members[m].rack(); len(name) > 0 {
-			r.rackOf[m] = memberRacks.intern(name)
+		if at := g.members[m].rackAt; at != (span{}) {
+			field := g.members[m].bytesAt(span{at.start - lengthSize, at.end})
+			if r.rackOf[m] = memberRacks.find(field); r.rackOf[m] == none {
+				r.rackOf[m] = memberRacks.add(field)
+			}
 		}
 	}
-	r.names, r.index, r.memberRacks = asStrings(memberRacks.names), memberRacks.index, int32(len(memberRacks.names))
+	r.memberRacks = memberRacks.count()
+	r.names, r.index = make([]string, 0, r.memberRacks), newHashIndex(&scratch, int(r.memberRacks))
+	for rack := range r.memberRacks {
+		r.add(memberRacks.name(rack))
+	}
 
 	r.sets = newListSet(&scratch, 2*fewRacks, 8*fewRacks)
 	r.sets.intern(nil)
@@ -133,10 +146,8 @@ func (f *rackSetFinder) rackOfBroker(broker int32) int32 {
 	if name == nil || *name == "" {
 		return none
 	}
-	rack := f.find(*name)
-	if rack == none {
-		rack, f.names = int32(len(f.names)), append(withRoom(f.names, 1), *name)
-		f.index.add(maphash.String(hashSeed, *name), rack)
+	if rack := f.find(*name); rack != none {
+		return rack
 	}
-	return rack
+	return f.add(*name)
 }

@@ -3,8 +3,9 @@ package assignor
 import (
 	"errors"
 	"hash/maphash"
+	"math/bits"
+	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -16,10 +17,9 @@ type roster struct {
 	unreadable []string // the ids of the rest
 	problems   []Problem
 
-	// A class is the members whose topic lists are the same bytes.
-	classTopics lists    // by class: numbers in topics, as the members listed them
-	topics      nameSet  // in order of first mention
-	topicNames  []string // the same, as strings
+	// A class is members whose topic lists are the same bytes.
+	classTopics lists // by class: numbers in topics, as the members listed them
+	topics      nameTable
 
 	isUsedUp bool // a Group has taken classTopics over
 }
@@ -72,8 +72,7 @@ func (r *roster) read(format wireFormat, joins []kmsg.JoinGroupResponseMember, s
 
 // readMembers returns the topic list of each class.
 func (r *roster) readMembers(format wireFormat, joins []kmsg.JoinGroupResponseMember, scratch *slab) [][]byte {
-	const fewClasses = 3
-	classes := newNameSet(scratch, fewClasses, len(joins))
+	classes := classFinder{recent: scratch.take(1 << bits.Len(uint(len(joins)/2))), most: len(joins)}
 	order, mayRepeat := inDefaultOrder(joins, scratch)
 	var ids hashIndex
 	if mayRepeat {
@@ -83,7 +82,10 @@ func (r *roster) readMembers(format wireFormat, joins []kmsg.JoinGroupResponseMe
 	var lastTopics []byte
 	lastClass := int32(none)
 	var failed []int32
-	for _, i := range order {
+	for n, i := range order {
+		if n%prefetchBatch == 0 {
+			prefetch(joins, order[n:min(n+prefetchBatch, len(order))])
+		}
 		join := &joins[i]
 		s, err := readSubscription(format, join.ProtocolMetadata, lastTopics)
 		if count, _ := entriesOf(s.topics); count > maxTopics {
@@ -99,7 +101,7 @@ func (r *roster) readMembers(format wireFormat, joins []kmsg.JoinGroupResponseMe
 		}
 		// readSubscription returns the very slice that it was given, if that matched.
 		if lastTopics == nil || &s.topics[0] != &lastTopics[0] {
-			lastTopics, lastClass = s.topics, classes.intern(s.topics)
+			lastTopics, lastClass = s.topics, classes.find(s.topics)
 		}
 		r.members = r.members[:len(r.members)+1]
 		m, whole := &r.members[len(r.members)-1], join.ProtocolMetadata
@@ -114,7 +116,23 @@ func (r *roster) readMembers(format wireFormat, joins []kmsg.JoinGroupResponseMe
 			r.unreadable = append(r.unreadable, joins[i].MemberID)
 		}
 	}
-	return classes.names
+	return classes.topicLists
+}
+
+const prefetchBatch = 32
+
+// prefetch reads a byte from each of the first cache lines of some joins. Their
+// misses then overlap, where parsing would wait for each in turn: see surplus.
+func prefetch(joins []kmsg.JoinGroupResponseMember, some []int32) {
+	const lineSize, lines = 64, 4
+	var sum byte
+	for _, i := range some {
+		if b := joins[i].ProtocolMetadata; len(b) > 0 {
+			last := len(b) - 1
+			sum += b[0] + b[min(lineSize, last)] + b[min(2*lineSize, last)] + b[last]
+		}
+	}
+	runtime.KeepAlive(sum)
 }
 
 // inDefaultOrder also says whether a member id may be repeated, which it cannot
@@ -168,65 +186,10 @@ func (r *roster) report(kind ProblemKind, id, detail string) {
 	r.problems = append(withRoom(r.problems, 1), Problem{Kind: kind, Member: id, Detail: detail})
 }
 
-func (r *roster) readTopics(classes [][]byte, scratch *slab) error {
-	mentions, longest := 0, 0
-	for _, array := range classes {
-		count, _ := entriesOf(array)
-		mentions, longest = mentions+count, max(longest, count)
-	}
-	r.classTopics = newLists(scratch, len(classes), mentions)
-	r.topics = newNameSet(scratch, longest, min(mentions, maxTopics))
-	for _, array := range classes {
-		topics, fit := appendTopics(r.classTopics.items, array, &r.topics)
-		if !fit {
-			return overLimit("topics", maxTopics)
-		}
-		r.classTopics.items = topics
-		r.classTopics.close()
-	}
-	r.topicNames = asStrings(r.topics.names)
-	scratch.expect(len(r.members) + len(r.topicNames))
-	return nil
-}
-
-// appendTopics adds the numbers of the names in a checked array, and says whether
-// they fit within the limit.
-func appendTopics(numbers []int32, array []byte, topics *nameSet) ([]int32, bool) {
-	topic := int32(none)
-	for at := 4; at < len(array); {
-		var name []byte
-		name, at = nameAt(array, at)
-		if topic++; !topics.isAt(name, topic) {
-			if len(topics.names) == maxTopics && topics.find(name) == none {
-				return nil, false
-			}
-			topic = topics.intern(name)
-		}
-		numbers = append(numbers, topic)
-	}
-	return numbers, true
-}
-
-// asStrings cuts all of the strings from one.
-func asStrings(names [][]byte) []string {
-	size := 0
-	for _, name := range names {
-		size += len(name)
-	}
-	var text strings.Builder
-	text.Grow(size)
-	cut := make([]string, len(names))
-	for i, name := range names {
-		text.Write(name)
-		cut[i] = text.String()[text.Len()-len(name):]
-	}
-	return cut
-}
-
 func (r *roster) topicSet() map[string]struct{} {
-	set := make(map[string]struct{}, len(r.topicNames))
-	for _, name := range r.topicNames {
-		set[name] = struct{}{}
+	set := make(map[string]struct{}, r.topics.count())
+	for topic := range r.topics.count() {
+		set[r.topics.name(topic)] = struct{}{}
 	}
 	return set
 }

@@ -14,18 +14,18 @@ type alikeSolver struct {
 	lanes []int32 // those with candidates, by pool
 	free  []int32 // by topic: the partitions with no keeper
 
-	counts    []memberCount
-	givers    int32
-	undecided int32 // the partitions that are free, or a giver's
+	counts             []memberCount
+	givers, takerCount int32
+	needy              int32 // the members that must get something
+	undecided          int32 // the partitions that are free, or a giver's
 }
 
 // A memberCount is in undecided partitions.
 type memberCount struct {
-	lo, hi  int32 // what the member must get
-	got     int32
-	chances int32 // the lanes left that could give it a spare unit
-	inLane  int32 // 0 between lanes
-	isGiver bool
+	lo, hi           int32 // what the member must get
+	got              int32
+	chances          int32 // the lanes left that could give it a spare unit
+	isGiver, isTaker bool
 }
 
 // solveAsIfAlike reports false, and leaves the plan as it was, if it finds no plan.
@@ -114,22 +114,24 @@ func (s *alikeSolver) boundCounts(open int32) {
 			c.hi = c.lo
 		}
 		if c.isGiver = owned > c.lo; c.isGiver {
-			s.givers++
+			c.got, s.givers = owned, s.givers+1
 		} else {
 			c.lo, c.hi, s.undecided = c.lo-owned, c.hi-owned, s.undecided-owned
+			c.isTaker = c.hi > 0
+			s.takerCount += int32(oneIf(c.isTaker))
 		}
+		s.needy += int32(oneIf(c.lo > 0))
 	}
 }
 
 // appendTakers adds those of a pool's candidates that take new partitions.
 func (s *alikeSolver) appendTakers(takers []int32, pool int32) []int32 {
-	counts := s.counts
+	counts, end, takers := s.counts, len(takers), takers[:cap(takers)]
 	for _, m := range s.candidates.at(pool) {
-		if c := &counts[m]; c.hi > 0 && !c.isGiver {
-			takers = append(takers, m)
-		}
+		takers[end] = m
+		end += oneIf(counts[m].isTaker)
 	}
-	return takers
+	return takers[:end]
 }
 
 // spreadByFlow hands the counts to the fine network, which can repair a near miss.

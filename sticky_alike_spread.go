@@ -1,11 +1,15 @@
 package assignor
 
-// A portion is a member's part of a lane's undecided partitions.
+// A portion is what a member takes of a lane or, below 0, what it gives.
 type portion struct {
 	member int32
-	units  int32 // until the lane is poured, what the member holds besides
-	more   int32 // how many more it could take; after that, at no extra cost
+	// halves is twice its units, plus one if it could take a spare unit too.
+	halves int32
 }
+
+func (p portion) units() int32 { return p.halves >> 1 }
+
+func (p portion) spareRoom() int32 { return p.halves & 1 }
 
 // A laneSpreader makes the guess of guessSpread with no network. Weights are
 // equal, so a water level is just a count. See medium and one-topic.
@@ -17,8 +21,12 @@ type laneSpreader struct {
 
 	takers    []int32 // of the current pool
 	takerPool int32
-	perMember []int32 // room for a value for each portion of a lane
+	held      []int32   // by member plus one: its count in the current lane; all 0 between lanes
+	holdings  []holding // of the current lane's givers
+	urgencies []int32
 }
+
+type holding struct{ member, count int32 }
 
 // spreadByLane shares each lane as evenly as it could be on its own. It returns
 // how far that leaves members from their counts; at 0 the plan is the best.
@@ -28,9 +36,12 @@ func (s *alikeSolver) spreadByLane() (misplaced int32) {
 	}
 	l := laneSpreader{
 		alikeSolver: s, endOf: s.scratch.take(len(s.topicNames)), spareOf: s.scratch.take(len(s.topicNames)),
-		takers: s.scratch.take(len(s.members)), takerPool: none, perMember: s.scratch.take(len(s.members)),
+		takers: s.scratch.take(len(s.members)), takerPool: none, held: s.scratch.take(len(s.members) + 1),
 	}
 	l.portions = make([]portion, 0, l.mostPortions())
+	if s.givers > 0 {
+		l.holdings = make([]holding, 0, s.givers+1)
+	}
 	for _, t := range s.lanes {
 		if s.free[t] > 0 || s.givers > 0 {
 			misplaced += l.pour(t)
@@ -40,11 +51,14 @@ func (s *alikeSolver) spreadByLane() (misplaced int32) {
 	if misplaced += s.misplaced(); misplaced > 0 {
 		return misplaced
 	}
+	l.urgencies = l.takers[:cap(l.takers)]
 	var start int32
 	for _, t := range s.lanes {
 		if portions := l.portions[start:l.endOf[t]]; len(portions) > 0 {
-			l.handOutSpareUnits(portions, l.spareOf[t])
-			l.deal(s.plan.ownersOf(t), portions)
+			if !l.handOutSpareUnits(portions, l.spareOf[t]) {
+				return 1
+			}
+			l.deal(t, portions)
 		}
 		start = l.endOf[t]
 	}
@@ -60,17 +74,22 @@ func (s *alikeSolver) misplaced() (units int32) {
 }
 
 func (l *laneSpreader) takersOf(pool int32) []int32 {
+	if l.takerCount == int32(len(l.members)) {
+		return l.candidates.at(pool)
+	}
 	if pool != l.takerPool {
 		l.takers, l.takerPool = l.appendTakers(l.takers[:0], pool), pool
 	}
 	return l.takers
 }
 
-func (l *laneSpreader) mostPortions() (most int) {
+// mostPortions has room to try one lane in full.
+func (l *laneSpreader) mostPortions() int {
+	most := len(l.members)
 	for _, t := range l.lanes {
 		if l.free[t] > 0 || l.givers > 0 {
-			takers, candidates := len(l.takersOf(l.poolOf[t])), len(l.candidates.at(l.poolOf[t]))
-			most += takers + min(int(l.givers), int(l.sizeOf(t)), candidates-takers)
+			takers := min(l.takerCount, l.needy+2*l.undecided)
+			most += min(len(l.candidates.at(l.poolOf[t])), int(takers+min(l.givers, l.sizeOf(t))))
 		}
 	}
 	return most
@@ -79,99 +98,128 @@ func (l *laneSpreader) mostPortions() (most int) {
 // pour fills a lane's portions to just below its water level, and keeps those that
 // have or could get something. It returns how many partitions found no room.
 func (l *laneSpreader) pour(t int32) (left int32) {
-	portions, units := l.listPortions(t)
-	if units == 0 {
-		return 0
+	owners, pool, units := l.plan.ownersOf(t), l.poolOf[t], l.free[t]
+	candidates, size := l.candidates.at(pool), int32(len(owners))
+	// Every holder is in both lists, so the shorter one will do.
+	holders := owners
+	if units == size {
+		holders = nil
+	} else if tally(l.held, owners); len(candidates) < len(owners) {
+		holders = candidates
 	}
-	size := l.sizeOf(t)
-	level := countLevel(portions, units, 1+(size-1)/int32(len(l.candidates.at(l.poolOf[t]))), size)
-	counts, kept, spareRoom := l.counts, 0, int32(0)
-	for _, p := range portions {
-		below := level - 1 - p.units
-		got, more := min(max(below, 0), p.more), int32(0)
-		if uint32(below) < uint32(p.more) {
-			more = 1
-		}
-		if got|more != 0 {
-			c, out := &counts[p.member], &portions[kept]
-			c.got, c.chances, units, spareRoom = c.got+got, c.chances+more, units-got, spareRoom+more
-			out.member, out.units, out.more = p.member, got, more
-			kept++
-		}
+	if l.givers > 0 {
+		l.listHoldings(holders)
 	}
-	l.portions, l.spareOf[t] = l.portions[:len(l.portions)+kept], units
-	return max(units-spareRoom, 0)
+	if units > 0 || len(l.holdings) > 0 {
+		portions, spare, spareRoom := l.fillToWaterLevel(l.takersOf(pool), units, 1+(size-1)/int32(len(candidates)), size)
+		l.keepPortions(portions)
+		l.spareOf[t], left = spare, max(spare-spareRoom, 0)
+	}
+	clearTally(l.held, holders)
+	return left
 }
 
-// listPortions returns a lane's takers and givers, in the room after the
-// portions so far, and how many partitions they share.
-func (l *laneSpreader) listPortions(t int32) (portions []portion, units int32) {
-	owners, counts, takers := l.plan.ownersOf(t), l.counts, l.takersOf(l.poolOf[t])
-	holders := l.perMember[:0]
-	if l.free[t] < int32(len(owners)) {
-		holders = tallyHolders(holders, owners, counts)
-	}
-	portions, units = l.portions[len(l.portions):cap(l.portions)], l.free[t]
-	for i, m := range takers {
-		p, c := &portions[i], &counts[m]
-		p.member, p.units, p.more = m, c.inLane, c.hi
-	}
-	end := len(takers)
-	for _, m := range holders {
-		c := &counts[m]
-		if c.isGiver {
-			p := &portions[end]
-			p.member, p.units, p.more = m, 0, min(c.inLane, c.hi)
-			end, units = end+1, units+c.inLane
-		}
-		c.inLane = 0
-	}
-	return portions[:end], units
-}
-
-func tallyHolders(holders, owners []int32, counts []memberCount) []int32 {
-	holders, found := holders[:cap(holders)], 0
+// tally counts owners, one place up so that noMember needs no test.
+func tally(held, owners []int32) {
 	for _, m := range owners {
-		if uint(m) < uint(len(counts)) {
-			if counts[m].inLane++; counts[m].inLane == 1 {
-				holders[found] = m
-				found++
-			}
-		}
+		held[m+1]++
 	}
-	return holders[:found]
 }
 
-// countLevel returns the lowest count to which the portions must be filled to
-// take all of the units, or else the highest that there can be.
-func countLevel(portions []portion, units, guess, highest int32) int32 {
-	low, high := int32(1), highest
-	for level, step := guess, int32(1); low < high; step = min(2*step, highest) {
-		var below, at int64
-		for _, p := range portions {
-			below += int64(min(max(level-1-p.units, 0), p.more))
-			at += int64(min(max(level-p.units, 0), p.more))
+func clearTally(held, owners []int32) {
+	const clearedPerStore = 16
+	if len(held) < clearedPerStore*len(owners) {
+		clear(held)
+		return
+	}
+	for _, m := range owners {
+		held[m+1] = 0
+	}
+}
+
+// listHoldings takes the givers out of the tally.
+func (l *laneSpreader) listHoldings(holders []int32) {
+	holdings, held, counts, found := l.holdings[:cap(l.holdings)], l.held, l.counts, 0
+	for _, m := range holders {
+		if uint(m) < uint(len(counts)) {
+			count := held[m+1] & -int32(oneIf(counts[m].isGiver))
+			holdings[found] = holding{m, count}
+			held[m+1], found = held[m+1]-count, found+oneIf(count > 0)
 		}
+	}
+	l.holdings = holdings[:found]
+}
+
+// fillToWaterLevel finds the lowest count to which the lane must be filled to take
+// all of the units, or else the highest that there can be. A right guess makes it
+// a single pass.
+func (l *laneSpreader) fillToWaterLevel(takers []int32, units, guess, highest int32) (portions []portion, spare, spareRoom int32) {
+	low, high := int32(1), highest
+	for level, step := guess, int32(1); ; step = min(2*step, highest) {
+		portions, below, at := l.fillBelow(level, takers)
 		switch {
-		case at < int64(units):
+		case below+at < int64(units) && level < high:
 			low = level + 1
 			level = min(level+step, (low+high)/2)
 		case below >= int64(units):
 			high = level - 1
 			level = max(level-step, (low+high)/2)
 		default:
-			return level
+			return portions, units - int32(below), int32(at)
 		}
 	}
-	return high
 }
 
-func (l *laneSpreader) handOutSpareUnits(portions []portion, spare int32) {
-	counts, urgencies := l.counts, l.perMember[:len(portions)]
+// fillBelow lists portions in the room after those that are kept. It counts the
+// units below a level, and the room at it.
+func (l *laneSpreader) fillBelow(level int32, takers []int32) (portions []portion, below, at int64) {
+	portions = l.portions[len(l.portions):][:len(takers)+len(l.holdings)]
+	counts, held := l.counts, l.held[1:][:len(l.counts)]
+	var halves, odd int64
+	for i, m := range takers {
+		p := portion{m, min(max(2*(level-held[m])-1, 0), 2*counts[m].hi)}
+		portions[i], halves, odd = p, halves+int64(p.halves), odd+int64(p.spareRoom())
+	}
+	for i, h := range l.holdings {
+		p := portion{h.member, min(2*level-1, 2*min(h.count, counts[h.member].hi)) - 2*h.count}
+		portions[len(takers)+i], halves, odd = p, halves+int64(p.halves), odd+int64(p.spareRoom())
+	}
+	return portions, (halves - odd) / 2, odd
+}
+
+// keepPortions books a lane's portions. Of the members that have only room for a
+// spare unit, and no need of one, it keeps no more than could ever be filled.
+func (l *laneSpreader) keepPortions(portions []portion) {
+	counts, kept, optional := l.counts, 0, l.undecided
+	for _, p := range portions {
+		if p.halves == 0 {
+			continue
+		}
+		c := &counts[p.member]
+		if optional <= 0 && p.halves == 1 && c.lo == 0 {
+			continue
+		}
+		c.got, c.chances, optional = c.got+p.units(), c.chances+p.spareRoom(), optional-p.spareRoom()
+		portions[kept] = p
+		kept++
+	}
+	l.portions = l.portions[:len(l.portions)+kept]
+}
+
+func (l *laneSpreader) handOutSpareUnits(portions []portion, spare int32) (fit bool) {
+	counts, urgencies := l.counts, l.urgencies[:len(portions)]
+	if l.needy == 0 {
+		for i := 0; i < len(portions) && spare > 0; i++ {
+			if p, c := &portions[i], &counts[portions[i].member]; p.spareRoom() > 0 && c.got < c.hi {
+				p.halves, c.got, spare = p.halves+1, c.got+1, spare-1
+			}
+		}
+		return spare == 0
+	}
 	var ranking urgencyRanking
 	for i, p := range portions {
 		urgencies[i] = none
-		if p.more > 0 {
+		if p.spareRoom() > 0 {
 			c := &counts[p.member]
 			urgencies[i] = ranking.add(c.lo-c.got, c.hi-c.got, c.chances)
 			c.chances--
@@ -179,45 +227,9 @@ func (l *laneSpreader) handOutSpareUnits(portions []portion, spare int32) {
 	}
 	cutoff := ranking.cutoffFor(spare)
 	for i, urgency := range urgencies {
-		if cutoff.admits(urgency) {
-			portions[i].units++
-			counts[portions[i].member].got++
-		}
+		gets := int32(cutoff.admits(urgency))
+		portions[i].halves += gets
+		counts[portions[i].member].got += gets
 	}
-}
-
-// deal lets givers keep their lowest partitions. The rest go out in ascending
-// order, to the takers in turn.
-func (l *laneSpreader) deal(owners []int32, portions []portion) {
-	counts, takers := l.counts, 0
-	for _, p := range portions {
-		if c := &counts[p.member]; c.isGiver {
-			c.inLane = p.units
-		} else if p.units > 0 {
-			portions[takers] = p
-			takers++
-		}
-	}
-	next, kept := 0, 0
-	for i, m := range owners {
-		if uint(m) < uint(len(counts)) {
-			c := &counts[m]
-			if !c.isGiver {
-				continue
-			}
-			if c.inLane > 0 {
-				c.inLane--
-				continue
-			}
-		}
-		if next == takers {
-			next, kept, takers = 0, 0, kept
-		}
-		p := portions[next]
-		owners[i] = p.member
-		if next++; p.units > 1 {
-			portions[kept].member, portions[kept].units = p.member, p.units-1
-			kept++
-		}
-	}
+	return true
 }

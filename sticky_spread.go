@@ -90,7 +90,7 @@ func (f *fineNetwork) handOutSpareUnits() {
 		}
 		cutoff := ranking.cutoffFor(s.spareUnits)
 		for j, urgency := range urgencies[:found] {
-			if cutoff.admits(urgency) {
+			if cutoff.admits(urgency) == 1 {
 				a := &arcs[takers[j]]
 				a.flow++
 				nodes[a.tail].excess--

@@ -31,10 +31,8 @@ func (r *urgencyRanking) cutoffFor(units int32) urgencyCutoff {
 	return urgencyCutoff{urgency, units}
 }
 
-func (c *urgencyCutoff) admits(urgency int32) bool {
-	if urgency != c.urgency {
-		return urgency > c.urgency
-	}
-	c.few--
-	return c.few >= 0
+// admits returns 1 or 0.
+func (c *urgencyCutoff) admits(urgency int32) int {
+	c.few -= int32(oneIf(urgency == c.urgency))
+	return oneIf(urgency+int32(oneIf(c.few >= 0)) > c.urgency)
 }

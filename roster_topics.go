@@ -1,0 +1,74 @@
+package assignor
+
+// A classFinder lets members with the same topic list share the work on it. It is
+// a cache: a list that it has forgotten starts a new class, which only costs time.
+type classFinder struct {
+	topicLists [][]byte // by class
+	recent     []int32  // by a hash of a list's middle and end: its class plus one
+	most       int
+}
+
+func (f *classFinder) find(topics []byte) int32 {
+	hash := hashEnd(topics) ^ hashEnd(topics[:len(topics)/2])
+	recent := &f.recent[hash&uint64(len(f.recent)-1)]
+	if *recent == 0 || string(f.topicLists[*recent-1]) != string(topics) {
+		if classes := len(f.topicLists); classes == cap(f.topicLists) {
+			f.topicLists = append(make([][]byte, 0, min(max(32*classes, 2), f.most)), f.topicLists...)
+		}
+		f.topicLists = append(f.topicLists, topics)
+		*recent = int32(len(f.topicLists))
+	}
+	return *recent - 1
+}
+
+func hashEnd(b []byte) uint64 { return hashField(b[max(len(b)-4*wordSize, 0):]) }
+
+func (r *roster) readTopics(classes [][]byte, scratch *slab) error {
+	mentions, mostNames, mostBytes := 0, 0, 0
+	for _, array := range classes {
+		count, entries := entriesOf(array)
+		mentions, mostNames, mostBytes = mentions+count, max(mostNames, count), max(mostBytes, len(entries))
+	}
+	r.classTopics = newLists(scratch, len(classes), mentions)
+	r.topics = newNameTable(scratch, mostNames, mostBytes, min(mentions, maxTopics))
+	for _, array := range classes {
+		topics, fit := appendTopics(r.classTopics.items, array, &r.topics)
+		if !fit {
+			r.topics = nameTable{}
+			return overLimit("topics", maxTopics)
+		}
+		r.classTopics.items = topics
+		r.classTopics.close()
+	}
+	scratch.expect(len(r.members) + int(r.topics.count()))
+	return nil
+}
+
+// appendTopics adds the numbers of the names in a checked array, and says whether
+// they fit within the limit.
+func appendTopics(numbers []int32, array []byte, topics *nameTable) ([]int32, bool) {
+	next := int32(none)
+	for at := 4; at < len(array); {
+		var field []byte
+		field, at = fieldAt(array, at)
+		topic := topics.find(field)
+		if topic == none {
+			if topics.count() == maxTopics {
+				return nil, false
+			}
+			numbers = append(numbers, topics.add(field))
+			continue
+		}
+		numbers = append(numbers, topic)
+		if topic == next {
+			end := topics.runFrom(topic+1, array[at:])
+			at += int(topics.start[end] - topics.start[topic+1])
+			for topic+1 < end {
+				topic++
+				numbers = append(numbers, topic)
+			}
+		}
+		next = topic + 1
+	}
+	return numbers, true
+}
