@@ -13,13 +13,7 @@ type network struct {
 	arcs  []arc
 	nodes []node
 
-	// The steps from v span firstStep[v] up to firstStep[v+1]. They are listed
-	// only once a search needs them, which a good first guess avoids.
-	firstStep []int32
-	steps     []step
-	everyNode []int32
-	isListed  bool
-
+	residual
 	search
 }
 
@@ -27,9 +21,9 @@ type node struct {
 	excess int64 // what comes in, less what goes out
 	price  int64
 
-	height int32
-	cursor int32 // the next step to try
-	heapAt int32 // place in the heap, from 1
+	firstStep, endStep [2]int32 // by direction: see stepsOf
+	cursor             int32    // the next step to try
+	heapAt             int32    // place in the heap, from 1
 }
 
 // A linear arc costs the same for every unit. On a convex one the k-th unit costs
@@ -45,12 +39,6 @@ const (
 	linear    = -1
 	unbounded = math.MaxInt32 / 2 // above any flow, and two of them still add up
 )
-
-// A step sends flow along an arc, or takes it back.
-type step struct {
-	to  int32
-	arc int32 // its complement if the step goes back
-}
 
 func (a *arc) isConvex() bool { return a.held != linear }
 
@@ -95,59 +83,19 @@ func (n *network) addPipe(tail, head, hi, cost int32) int32 {
 	return n.addArc(tail, head, hi, cost, linear)
 }
 
-func (n *network) setFlow(a *arc, flow int32) {
+func (n *network) setFlow(i, flow int32) {
+	a := &n.arcs[i]
 	if change := int64(flow - a.flow); change != 0 {
 		n.nodes[a.tail].excess -= change
 		n.nodes[a.head].excess += change
-		a.flow = flow
+		if a.flow = flow; change > 0 && n.isListed {
+			n.noteCarrying(i)
+		}
 	}
 }
 
 // gain returns how much the price rises along an arc.
 func (n *network) gain(a *arc) int64 { return n.nodes[a.head].price - n.nodes[a.tail].price }
-
-func (n *network) stepsFrom(v int32) []step { return n.steps[n.firstStep[v]:n.firstStep[v+1]] }
-
-// room returns how much a step can carry, whatever it costs.
-func (n *network) room(s step) int32 {
-	if s.arc >= 0 {
-		return n.arcs[s.arc].hi - n.arcs[s.arc].flow
-	}
-	return n.arcs[^s.arc].flow - n.arcs[^s.arc].lo
-}
-
-// listSteps leaves out the arcs whose flow is fixed.
-func (n *network) listSteps() {
-	if n.isListed {
-		return
-	}
-	count := len(n.nodes)
-	numbers := zeroed(n.firstStep, 5*count+2)
-	first, numbers := numbers[:count+2], numbers[count+2:]
-	n.everyNode, n.touched = numbers[:count], numbers[count:count]
-	n.active, n.spare = numbers[2*count:2*count], numbers[3*count:3*count]
-	for v := range n.everyNode {
-		n.everyNode[v] = int32(v)
-	}
-	for i := range n.arcs {
-		if a := &n.arcs[i]; a.isOpen() {
-			first[a.tail+2]++
-			first[a.head+2]++
-		}
-	}
-	for v := 2; v < len(first); v++ {
-		first[v] += first[v-1]
-	}
-	steps := zeroed(n.steps, int(first[len(first)-1]))
-	for i := range n.arcs {
-		if a := &n.arcs[i]; a.isOpen() {
-			steps[first[a.tail+1]], steps[first[a.head+1]] = step{a.head, int32(i)}, step{a.tail, ^int32(i)}
-			first[a.tail+1]++
-			first[a.head+1]++
-		}
-	}
-	n.firstStep, n.steps, n.isListed = first, steps, true
-}
 
 // arcsByTail sorts some arcs by the node that they leave.
 func (n *network) arcsByTail(scratch *slab, arcs []int32) lists {
@@ -183,52 +131,4 @@ func (n *network) narrow() {
 	for v := range n.nodes {
 		n.nodes[v].price = 0
 	}
-}
-
-// fixAcyclicArcs fixes the flow of every arc that lies on no
-// cycle of steps with room, and so cannot change. That only saves later work: see nested-fresh.
-func (n *network) fixAcyclicArcs() {
-	for v := range n.nodes {
-		n.nodes[v].height = 0
-	}
-	c := componentSearch{network: n, stack: n.spare[:0]}
-	for v := range n.nodes {
-		if n.nodes[v].height == 0 {
-			c.visit(int32(v))
-		}
-	}
-	for i := range n.arcs {
-		if a := &n.arcs[i]; n.nodes[a.tail].height != n.nodes[a.head].height {
-			a.lo, a.hi = a.flow, a.flow
-		}
-	}
-}
-
-// A componentSearch is Tarjan's. It leaves the nodes of each strongly connected
-// component with one negative height, from heights of 0.
-type componentSearch struct {
-	*network
-	stack   []int32
-	visited int32
-}
-
-func (c *componentSearch) visit(v int32) (lowest int32) {
-	c.visited++
-	rank, depth := c.visited, len(c.stack)
-	c.nodes[v].height, c.stack, lowest = rank, append(c.stack, v), rank
-	for _, s := range c.stepsFrom(v) {
-		if other := c.nodes[s.to].height; other >= 0 && other < lowest && c.room(s) > 0 {
-			if other == 0 {
-				other = c.visit(s.to)
-			}
-			lowest = min(lowest, other)
-		}
-	}
-	if lowest == rank {
-		for _, w := range c.stack[depth:] {
-			c.nodes[w].height = -rank
-		}
-		c.stack = c.stack[:depth]
-	}
-	return lowest
 }

@@ -22,12 +22,13 @@ func (n *network) priceFromDeficits() bool {
 	var distance int64
 	for next := 0; len(n.active) < sources && (next < len(n.touched) || len(n.heap) > 0); {
 		if next < len(n.touched) {
-			n.scanStepsInto(n.touched[next], distance)
-			next++
+			batch := n.touched[next:min(next+prefetchBatch, len(n.touched))]
+			n.scanStepsInto(batch, distance)
+			next += len(batch)
 			continue
 		}
 		for distance = n.heap[0].distance; len(n.heap) > 0 && n.heap[0].distance == distance; {
-			if entry := n.popNearest(); n.nodes[entry.node].height == unvisited {
+			if entry := n.popNearest(); n.heights[entry.node] == unvisited {
 				n.reach(entry.node, distance, entry.height)
 			}
 		}
@@ -36,14 +37,14 @@ func (n *network) priceFromDeficits() bool {
 		n.nodes[entry.node].heapAt = 0
 	}
 	n.heap = n.heap[:0]
-	for _, v := range n.touched {
-		n.nodes[v].price += distance
+	for i := 0; i < len(n.touched) && distance > 0; i++ {
+		n.nodes[n.touched[i]].price += distance
 	}
 	n.work += int64(len(n.touched))
 
 	for _, v := range unbalanced {
-		if node := &n.nodes[v]; node.height == unvisited {
-			node.height, n.touched = stranded, append(n.touched, v)
+		if n.heights[v] == unvisited {
+			n.heights[v], n.touched = stranded, append(n.touched, v)
 		}
 	}
 	slices.Reverse(n.active) // the farthest go first, and gather the rest on their way
@@ -52,69 +53,56 @@ func (n *network) priceFromDeficits() bool {
 
 func (n *network) reach(v int32, distance int64, height int32) {
 	node := &n.nodes[v]
-	node.price, node.height, node.cursor = node.price-distance, height, n.firstStep[v]
+	node.price, node.cursor, n.heights[v] = node.price-distance, node.firstStep[n.mirror&back], height
 	if n.touched = append(n.touched, v); node.excess > 0 {
 		n.active = append(n.active, v)
 	}
 }
 
-func (n *network) scanStepsInto(v int32, distance int64) {
-	oldPrice, height, steps := n.nodes[v].price+distance, n.nodes[v].height+1, n.stepsFrom(v)
-	n.work += int64(len(steps))
-	nodes := n.nodes
-	for _, s := range steps {
-		from := &nodes[s.to]
-		if from.height != unvisited {
+// A lead is a way into a node that the search has reached, from one that it has not.
+type lead struct {
+	from, to int32
+	way      way
+}
+
+const leadBatch = 128 // a power of two
+
+// scanStepsInto gathers leads without a branch, and follows them a batch at a time.
+func (n *network) scanStepsInto(batch []int32, distance int64) {
+	inward, heights := n.mirror^back, n.heights
+	n.prefetchSteps(batch, inward)
+	leads, found := &n.leads, 0
+	for _, v := range batch {
+		steps := n.stepsOf(v, inward)
+		n.work += int64(len(steps))
+		for len(steps) > 0 {
+			some := steps[:min(len(steps), leadBatch-found)]
+			for _, s := range some {
+				l := &leads[found&(leadBatch-1)]
+				l.from, l.to, l.way = s.to, v, s.way^inward
+				found += oneIf(heights[s.to] == unvisited)
+			}
+			if steps = steps[len(some):]; found > leadBatch/2 {
+				n.follow(leads[:found], distance)
+				found = 0
+			}
+		}
+	}
+	n.follow(leads[:found], distance)
+}
+
+func (n *network) follow(leads []lead, distance int64) {
+	nodes, heights := n.nodes, n.heights
+	n.prefetchLeads(leads)
+	for _, l := range leads {
+		if heights[l.from] != unvisited || !n.hasRoom(l.way) {
 			continue
 		}
-		if length := n.length(^s.arc^n.mirror, oldPrice-from.price); length == 0 {
-			n.reach(s.to, distance, height)
-		} else if length != noRoom && (from.heapAt == 0 || distance+length < n.heap[from.heapAt-1].distance) {
-			n.approach(heapEntry{distance + length, s.to, height})
+		from, height := &nodes[l.from], heights[l.to]+1
+		if length := n.length(l.way, nodes[l.to].price+distance-from.price); length == 0 {
+			n.reach(l.from, distance, height)
+		} else if from.heapAt == 0 || distance+length < n.heap[from.heapAt-1].distance {
+			n.approach(heapEntry{distance + length, l.from, height})
 		}
 	}
-}
-
-type heapEntry struct {
-	distance     int64
-	node, height int32
-}
-
-// approach puts a node in the heap, or moves it up. container/heap would allocate.
-func (n *network) approach(entry heapEntry) {
-	at := n.nodes[entry.node].heapAt
-	if at == 0 {
-		if len(n.heap) == cap(n.heap) {
-			n.heap = slices.Grow(n.heap, len(n.nodes)-len(n.heap))
-		}
-		n.heap = n.heap[:len(n.heap)+1]
-		at = int32(len(n.heap))
-	}
-	for ; at > 1 && n.heap[at/2-1].distance > entry.distance; at /= 2 {
-		n.placeInHeap(at, n.heap[at/2-1])
-	}
-	n.placeInHeap(at, entry)
-}
-
-func (n *network) popNearest() heapEntry {
-	size := int32(len(n.heap) - 1)
-	nearest, last := n.heap[0], n.heap[size]
-	at := int32(1)
-	for child := int32(2); child <= size; child = 2 * at {
-		if child < size && n.heap[child].distance < n.heap[child-1].distance {
-			child++
-		}
-		if n.heap[child-1].distance >= last.distance {
-			break
-		}
-		n.placeInHeap(at, n.heap[child-1])
-		at = child
-	}
-	n.placeInHeap(at, last)
-	n.heap, n.nodes[nearest.node].heapAt = n.heap[:size], 0
-	return nearest
-}
-
-func (n *network) placeInHeap(at int32, entry heapEntry) {
-	n.heap[at-1], n.nodes[entry.node].heapAt = entry, at
 }

@@ -31,9 +31,9 @@ func (n *network) drainWithin(phases int) bool {
 func (n *network) minimiseLinear() {
 	for i := range n.arcs {
 		if a := &n.arcs[i]; a.cost < 0 {
-			n.setFlow(a, a.hi)
+			n.setFlow(int32(i), a.hi)
 		} else if a.cost > 0 {
-			n.setFlow(a, a.lo)
+			n.setFlow(int32(i), a.lo)
 		}
 	}
 	n.drainAll(nil)
@@ -48,7 +48,7 @@ func (n *network) minimiseLinear() {
 func (n *network) minimiseConvex(leastTolerance, budget int64) {
 	const (
 		factor       = 4
-		slowProgress = 4 // phases still needed, at this phase's pace
+		slowProgress = 16 // phases still needed, at this phase's pace
 		maxTolerance = 1 << 58
 	)
 	for isFirstRound := true; ; isFirstRound = false {
@@ -88,7 +88,7 @@ func (n *network) tighten(tolerance int64) {
 	for i := range n.arcs {
 		if a := &n.arcs[i]; a.isConvex() {
 			gain := n.gain(a)
-			n.setFlow(a, min(max(a.flow, a.flowAt(gain-tolerance-1)), a.flowAt(gain+tolerance)))
+			n.setFlow(int32(i), min(max(a.flow, a.flowAt(gain-tolerance-1)), a.flowAt(gain+tolerance)))
 		}
 	}
 }

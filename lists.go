@@ -74,6 +74,14 @@ func zeroed[T any](s []T, n int) []T {
 	return s[:n]
 }
 
+// resized returns n values to write over, in the memory of s if they fit.
+func resized[T any](s []T, n int) []T {
+	if n > cap(s) {
+		return make([]T, n)
+	}
+	return s[:n]
+}
+
 // lists is a numbered series of lists, stored end to end.
 type lists struct {
 	start []int32 // list i spans start[i] up to start[i+1]

@@ -54,17 +54,17 @@ type subscription struct {
 // before: if this member's is the same, one comparison replaces the walk.
 func readSubscription(format wireFormat, b, knownTopics []byte) (s subscription, err error) {
 	s.generation = noGeneration
-	r := fieldReader{rest: b}
+	r := fieldReader{bytes: b}
 	version := r.version()
-	if knownTopics != nil && r.err == nil && bytes.HasPrefix(r.rest, knownTopics) {
-		s.topics, r.rest = knownTopics, r.rest[len(knownTopics):]
+	if knownTopics != nil && r.err == nil && bytes.HasPrefix(b[r.at:], knownTopics) {
+		s.topics, r.at = knownTopics, r.at+len(knownTopics)
 	} else {
 		s.topics = r.names("topic list")
 	}
 	userData := r.nullableBytes("user data")
 	var owned []byte
 	// kafka-go says version 1 and sends the fields of version 0.
-	if version > 1 || version == 1 && len(r.rest) > 0 {
+	if version > 1 || version == 1 && r.left() > 0 {
 		owned, _ = r.partitionLists("owned list")
 	}
 	generation := int32(noGeneration)
@@ -95,10 +95,10 @@ func readSubscription(format wireFormat, b, knownTopics []byte) (s subscription,
 
 // readStickyData takes data that it cannot read for another program's.
 func (s *subscription) readStickyData(data []byte) {
-	r := fieldReader{rest: data}
+	r := fieldReader{bytes: data}
 	claims, lastName := r.partitionLists("claims")
 	generation := int32(noGeneration)
-	if len(r.rest) > 0 {
+	if r.left() > 0 {
 		generation = r.int32("generation")
 	}
 	if r.err != nil {
@@ -128,15 +128,16 @@ func (s *subscription) readCooperativeData(data []byte) {
 		s.generation = int32At(data, 0)
 		return
 	}
-	r := fieldReader{rest: data}
-	if r.partitionLists("claims"); r.err == nil && len(r.rest) == 4 {
+	r := fieldReader{bytes: data}
+	if r.partitionLists("claims"); r.err == nil && r.left() == 4 {
 		s.generation = r.int32("generation")
 	}
 }
 
 // A fieldReader reads fields in turn. After its first error it reads zeros.
 type fieldReader struct {
-	rest  []byte
+	bytes []byte
+	at    int
 	err   error
 	field string // the one that err is about
 }
@@ -145,8 +146,10 @@ func (r *fieldReader) fail(field string, err error) {
 	if r.err == nil {
 		r.field, r.err = field, err
 	}
-	r.rest = nil
+	r.at = len(r.bytes)
 }
+
+func (r *fieldReader) left() int { return len(r.bytes) - r.at }
 
 func (r *fieldReader) failure() error { return fmt.Errorf("%s %w", r.field, r.err) }
 
@@ -154,34 +157,31 @@ func (r *fieldReader) take(field string, size int) []byte {
 	switch {
 	case size < 0:
 		r.fail(field, errNegative)
-	case size > len(r.rest):
+	case size > r.left():
 		r.fail(field, errCutShort)
 	default:
-		taken := r.rest[:size]
-		r.rest = r.rest[size:]
-		return taken
+		r.at += size
+		return r.bytes[r.at-size : r.at]
 	}
 	return nil
 }
 
 func (r *fieldReader) int16(field string) int {
-	if len(r.rest) < 2 {
+	if r.left() < 2 {
 		r.fail(field, errCutShort)
 		return 0
 	}
-	n := int16At(r.rest, 0)
-	r.rest = r.rest[2:]
-	return n
+	r.at += 2
+	return int16At(r.bytes, r.at-2)
 }
 
 func (r *fieldReader) int32(field string) int32 {
-	if len(r.rest) < 4 {
+	if r.left() < 4 {
 		r.fail(field, errCutShort)
 		return 0
 	}
-	n := int32At(r.rest, 0)
-	r.rest = r.rest[4:]
-	return n
+	r.at += 4
+	return int32At(r.bytes, r.at-4)
 }
 
 func (r *fieldReader) version() int {
@@ -217,7 +217,8 @@ func (r *fieldReader) arrayLength(field string) int32 {
 
 // names returns an array of strings, with its length in front.
 func (r *fieldReader) names(field string) []byte {
-	b, end := r.rest, 4
+	start := r.at
+	b, end := r.bytes, start+4
 	for range r.arrayLength(field) {
 		if end+2 > len(b) {
 			r.fail(field, errCutShort)
@@ -230,13 +231,14 @@ func (r *fieldReader) names(field string) []byte {
 		}
 		end += 2 + size
 	}
-	return r.takeFrom(b, field, end)
+	return r.takeFrom(start, field, end)
 }
 
 // partitionLists returns an array of topics with their partitions, with its
 // length in front, and the name in its last entry.
 func (r *fieldReader) partitionLists(field string) (array, lastName []byte) {
-	b, end := r.rest, 4
+	start := r.at
+	b, end := r.bytes, start+4
 	nameStart, nameEnd := 0, 0
 	for range r.arrayLength(field) {
 		if end+2 > len(b) {
@@ -263,16 +265,16 @@ func (r *fieldReader) partitionLists(field string) (array, lastName []byte) {
 			return nil, nil
 		}
 	}
-	return r.takeFrom(b, field, end), b[nameStart:nameEnd]
+	return r.takeFrom(start, field, end), b[nameStart:nameEnd]
 }
 
-// takeFrom goes back to start, and takes size bytes from there.
-func (r *fieldReader) takeFrom(start []byte, field string, size int) []byte {
+// takeFrom goes back to start, and takes the bytes from there up to end.
+func (r *fieldReader) takeFrom(start int, field string, end int) []byte {
 	if r.err != nil {
 		return nil
 	}
-	r.rest = start
-	return r.take(field, size)
+	r.at = start
+	return r.take(field, end-start)
 }
 
 // entriesOf returns the length of a checked array, and its entries.

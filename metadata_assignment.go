@@ -12,7 +12,7 @@ func readAssignment(b []byte) (assigned map[string][]int32, array []byte, err er
 	if len(b) == 0 {
 		return map[string][]int32{}, nil, nil // the leader left this member out
 	}
-	r := fieldReader{rest: b}
+	r := fieldReader{bytes: b}
 	r.version()
 	array, _ = r.partitionLists("topic list")
 	if r.nullableBytes("user data"); r.err != nil {

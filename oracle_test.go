@@ -79,6 +79,15 @@ func TestOracleOnOverlappingSubscriptions(t *testing.T) {
 	}
 }
 
+// Few partitions, many members and racks leave some partitions with no local member to spare.
+func TestOracleWithMoreMembersThanPartitions(t *testing.T) {
+	t.Parallel()
+	idle := groupSize{Members: 24, Topics: 4, Partitions: 4}
+	for _, f := range []features{0, featureRacks, featureRacks | featureEvenTopics, allFeatures &^ (featureWeights | featurePins)} {
+		t.Run(f.String(), func(t *testing.T) { oracleTrial{idle, 120, 4, checkOptimal}.run(t, f) })
+	}
+}
+
 func TestShortcutsScoreAsTheFullSolverDoes(t *testing.T) {
 	t.Parallel()
 	var skipped assignor.SkippedShortcuts
@@ -91,7 +100,7 @@ func TestShortcutsScoreAsTheFullSolverDoes(t *testing.T) {
 		want, got := scorePlan(g, rules, mustSettle(t, inFull, g, rules)), scorePlan(g, rules, mustSettle(t, rules.balancer(false), g, rules))
 		require.Equal(t, rules.rank(want), rules.rank(got), "seed %d\nrules: %#v\ngroup: %v", seed, rules, g)
 	}
-	require.GreaterOrEqual(t, min(skipped.FreshAndEven, skipped.AsIfAlike, skipped.RacksTie), 5, "%+v", skipped)
+	require.GreaterOrEqual(t, min(skipped.FreshAndEven, skipped.Matching, skipped.AsIfAlike, skipped.RacksTie), 5, "%+v", skipped)
 }
 
 // Above 10,000 partitions a budget may cut the search for spread short, but only

@@ -119,12 +119,13 @@ func (r *roster) readMembers(format wireFormat, joins []kmsg.JoinGroupResponseMe
 	return classes.topicLists
 }
 
+// prefetchBatch is about as many reads as a processor can wait for at once.
 const prefetchBatch = 32
 
 // prefetch reads a byte from each of the first cache lines of some joins. Their
 // misses then overlap, where parsing would wait for each in turn: see surplus.
 func prefetch(joins []kmsg.JoinGroupResponseMember, some []int32) {
-	const lineSize, lines = 64, 4
+	const lineSize = 64
 	var sum byte
 	for _, i := range some {
 		if b := joins[i].ProtocolMetadata; len(b) > 0 {

@@ -23,7 +23,7 @@ type laneSpreader struct {
 	takerPool int32
 	held      []int32   // by member plus one: its count in the current lane; all 0 between lanes
 	holdings  []holding // of the current lane's givers
-	urgencies []int32
+	ranking   urgencyRanking
 }
 
 type holding struct{ member, count int32 }
@@ -51,7 +51,9 @@ func (s *alikeSolver) spreadByLane() (misplaced int32) {
 	if misplaced += s.misplaced(); misplaced > 0 {
 		return misplaced
 	}
-	l.urgencies = l.takers[:cap(l.takers)]
+	if s.needy > 0 {
+		l.ranking = newUrgencyRanking(s.scratch, len(s.members))
+	}
 	var start int32
 	for _, t := range s.lanes {
 		if portions := l.portions[start:l.endOf[t]]; len(portions) > 0 {
@@ -207,7 +209,7 @@ func (l *laneSpreader) keepPortions(portions []portion) {
 }
 
 func (l *laneSpreader) handOutSpareUnits(portions []portion, spare int32) (fit bool) {
-	counts, urgencies := l.counts, l.urgencies[:len(portions)]
+	counts := l.counts
 	if l.needy == 0 {
 		for i := 0; i < len(portions) && spare > 0; i++ {
 			if p, c := &portions[i], &counts[portions[i].member]; p.spareRoom() > 0 && c.got < c.hi {
@@ -216,20 +218,16 @@ func (l *laneSpreader) handOutSpareUnits(portions []portion, spare int32) (fit b
 		}
 		return spare == 0
 	}
-	var ranking urgencyRanking
 	for i, p := range portions {
-		urgencies[i] = none
 		if p.spareRoom() > 0 {
 			c := &counts[p.member]
-			urgencies[i] = ranking.add(c.lo-c.got, c.hi-c.got, c.chances)
+			l.ranking.add(int32(i), c.lo-c.got, c.hi-c.got, c.chances)
 			c.chances--
 		}
 	}
-	cutoff := ranking.cutoffFor(spare)
-	for i, urgency := range urgencies {
-		gets := int32(cutoff.admits(urgency))
-		portions[i].halves += gets
-		counts[portions[i].member].got += gets
+	for _, i := range l.ranking.takeAll()[:spare] {
+		portions[i].halves++
+		counts[portions[i].member].got++
 	}
 	return true
 }

@@ -53,7 +53,7 @@ func (c *coarseNetwork) balancePart(part []int32, shares []arc) {
 	for _, v := range part {
 		if v < c.sink() {
 			share, open := &c.arcs[v], c.openShare(v)
-			c.setFlow(share, share.flow+int32(c.nodes[v].excess))
+			c.setFlow(v, share.flow+int32(c.nodes[v].excess))
 			share.lo, share.hi = open.flowAt(level-1), open.flowAt(level)
 		}
 	}
@@ -84,7 +84,7 @@ func (c *coarseNetwork) fillTo(part []int32, level int64, mayMirror bool) {
 	for _, v := range part {
 		if v < c.sink() {
 			share, open := &c.arcs[v], c.openShare(v)
-			c.setFlow(share, open.flowAt(level))
+			c.setFlow(v, open.flowAt(level))
 			share.lo, share.hi = share.flow, share.flow
 		}
 	}
@@ -95,35 +95,32 @@ func (c *coarseNetwork) fillTo(part []int32, level int64, mayMirror bool) {
 // excess can reach. The flow is at its maximum, so none crosses between the two.
 func (c *coarseNetwork) cutOff(part []int32, towardDeficit bool) (cut, rest []int32) {
 	const outside, inside = 0, -1 // as heights
-	reached := c.spare[:0]
+	reached, direction := c.spare[:0], way(oneIf(towardDeficit))
 	for _, v := range part {
-		node := &c.nodes[v]
-		if node.height = outside; node.excess != 0 && (node.excess < 0) == towardDeficit {
-			node.height, reached = inside, append(reached, v)
+		excess := c.nodes[v].excess
+		if c.heights[v] = outside; excess != 0 && (excess < 0) == towardDeficit {
+			c.heights[v], reached = inside, append(reached, v)
 		}
 	}
 	for i := 0; i < len(reached); i++ {
-		for _, s := range c.stepsFrom(reached[i]) {
-			if towardDeficit {
-				s.arc = ^s.arc
-			}
-			if to := &c.nodes[s.to]; to.height != inside && c.room(s) > 0 {
-				to.height, reached = inside, append(reached, s.to)
+		for _, s := range c.stepsOf(reached[i], direction) {
+			if c.heights[s.to] != inside && c.hasRoom(s.way^direction) {
+				c.heights[s.to], reached = inside, append(reached, s.to)
 			}
 		}
 	}
 	for _, v := range reached {
-		for _, s := range c.stepsFrom(v) {
-			if c.nodes[s.to].height != inside && s.to != c.sink() {
-				c.arcs[max(s.arc, ^s.arc)].hi = 0
+		for _, s := range c.everyStepOf(v) {
+			if c.heights[s.to] != inside && s.to != c.sink() {
+				c.arcs[s.way.arc()].hi = 0
 			}
 		}
 	}
 
 	cut, rest = part[:0], reached[:0]
 	for _, v := range part {
-		if c.nodes[v].height == inside {
-			c.nodes[v].height, cut = outside, append(cut, v)
+		if c.heights[v] == inside {
+			c.heights[v], cut = outside, append(cut, v)
 		} else {
 			rest = append(rest, v)
 		}

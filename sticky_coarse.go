@@ -13,13 +13,13 @@ func (s *solver) newCoarseNetwork() *coarseNetwork {
 	c := &coarseNetwork{solver: s, nodeCount: s.sink() + 1}
 	c.keepArcOf = s.scratch.take(len(s.members))
 	c.hubs = newHubTree(c)
-	c.addShares(c.hubs.mostArcs() + c.mostKeepArcs())
+	c.addShares(c.hubs.makeRoom() + c.mostKeepArcs())
 	for m := range s.members {
 		c.arcs[m].hi = unbounded
 	}
-	for i := range s.stocks {
-		c.hubs.addStock(&s.stocks[i])
-		c.addKeepArcs(&s.stocks[i])
+	for stocks, rest := []stock(nil), s.stocks; len(rest) > 0; {
+		stocks, rest = cutPool(rest)
+		c.hubs.addStocks(stocks)
 	}
 
 	c.nodes = zeroed(c.nodes, int(c.nodeCount))
@@ -28,10 +28,9 @@ func (s *solver) newCoarseNetwork() *coarseNetwork {
 		c.nodes[st.node].excess = int64(st.size)
 	}
 	for i := range s.stocks {
-		keeps := c.keepArcsOf(&s.stocks[i])
-		for k := range keeps {
-			if a := &keeps[k]; a.cost == 0 {
-				c.setFlow(a, a.hi) // start from the current assignment, and repair it
+		for k := s.stocks[i].firstKeep; k < s.stocks[i].endKeep; k++ {
+			if a := &c.arcs[k]; a.cost == 0 {
+				c.setFlow(k, a.hi) // start from the current assignment, and repair it
 			}
 		}
 	}
@@ -103,10 +102,10 @@ func (c *coarseNetwork) minimiseMoves() {
 		c.fixAcyclicArcs() // spares the new start all the routes that cannot be used
 		c.isListed = false
 		for i := range arcs {
-			c.setFlow(&arcs[i], 0)
+			c.setFlow(c.sink()+int32(i), 0)
 		}
 		for m := range shares {
-			c.setFlow(&shares[m], min(max(kept[m], shares[m].lo), shares[m].hi))
+			c.setFlow(int32(m), min(max(kept[m], shares[m].lo), shares[m].hi))
 		}
 	}
 	c.minimiseLinear()

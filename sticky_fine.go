@@ -98,10 +98,13 @@ func (c *routeCopier) measure() (arcs, nodes, cells int) {
 	arcs, nodes = len(c.members), len(c.members)+1
 	for i := range c.piles {
 		p := &c.piles[i]
-		moreArcs, moreNodes := c.measureRoutes(c.stocks[p.stock].node, p.lane)
+		node := c.stocks[p.stock].node
+		moreArcs, moreNodes := c.measureRoutes(node, p.lane)
 		arcs, nodes = arcs+moreArcs, nodes+moreNodes
-		if routes := c.routes.at(c.stocks[p.stock].node); c.leadToMembers(routes) && i > 0 && c.piles[i-1].lane == p.lane {
-			cells += len(routes)
+		if c.rackSetOf != nil {
+			for _, to := range c.routes.at(node) {
+				cells += oneIf(to < c.sink())
+			}
 		}
 	}
 	if c.movesOutrankSpread() {
@@ -113,19 +116,14 @@ func (c *routeCopier) measure() (arcs, nodes, cells int) {
 	return arcs, nodes, cells
 }
 
-// leadToMembers relies on a node leading only to members, or only to hubs.
-func (c *routeCopier) leadToMembers(routes []int32) bool {
-	return len(routes) > 0 && routes[0] < c.sink()
-}
-
 // measureRoutes counts what copyRoutes will add.
 func (c *routeCopier) measureRoutes(v, lane int32) (arcs, nodes int) {
 	arcs, nodes = len(c.routes.at(v)), 1
-	if c.leadToMembers(c.routes.at(v)) {
+	if c.rackSetOf == nil {
 		return arcs, nodes
 	}
 	for _, to := range c.routes.at(v) {
-		if c.copyOf[to] != ^lane {
+		if to > c.sink() && c.copyOf[to] != ^lane {
 			c.copyOf[to] = ^lane
 			moreArcs, moreNodes := c.measureRoutes(to, lane)
 			arcs, nodes = arcs+moreArcs, nodes+moreNodes
@@ -165,11 +163,12 @@ func (c *routeCopier) addSection(s *section) {
 
 func (c *routeCopier) copyRoutes(s *section, original, copied int32) {
 	routes := c.routes.at(original)
-	if c.leadToMembers(routes) {
-		c.addInlets(copied, s.piles[0].lane, routes, nil)
-		return
-	}
-	for _, to := range routes {
+	for len(routes) > 0 {
+		if routes = c.addInlets(copied, s.piles[0].lane, routes, nil); len(routes) == 0 {
+			return
+		}
+		to := routes[0]
+		routes = routes[1:]
 		if c.copyOf[to] < s.firstNode {
 			c.copyOf[to] = c.addNode(none)
 			c.copyRoutes(s, to, c.copyOf[to])
@@ -200,11 +199,14 @@ func (o *outlet) in(lane int32) *outlet {
 }
 
 // addInlets lets partitions go from a node to some members: any number, or as
-// many as a tally says, which it clears.
-func (f *fineNetwork) addInlets(from, lane int32, members, tally []int32) {
+// many as a tally says, which it clears. It stops at a node that is no member.
+func (f *fineNetwork) addInlets(from, lane int32, members, tally []int32) (rest []int32) {
 	n, outlets, unit := &f.network, f.outlets, f.unit
 	shares := n.arcs[:len(outlets)]
-	for _, m := range members {
+	for i, m := range members {
+		if int(m) >= len(outlets) {
+			return members[i:]
+		}
 		o, hi := outlets[m].in(lane), int32(unbounded)
 		if tally != nil {
 			hi, tally[m] = tally[m], 0
@@ -216,6 +218,7 @@ func (f *fineNetwork) addInlets(from, lane int32, members, tally []int32) {
 		n.addPipe(from, f.cellBefore(o.arc), hi, 0)
 		n.arcs[o.arc].hi = min(n.arcs[o.arc].hi+hi, shares[m].hi)
 	}
+	return nil
 }
 
 // cellBefore returns the cell that feeds an outlet, and makes it if need be.

@@ -6,113 +6,118 @@ package assignor
 //	stock -> hub of a rack that holds it, or of no rack -> members of that rack
 //	stock -> remote hub, at a cost in locality -> every other hub
 //
-// Where hubs would not save arcs, stocks lead straight to members: see
-// sparse-leave-racks. Without racks a pool has one stock, which is its own hub.
-//
-// Pools that are neighbours in topic order often have most candidates in common.
-// Those move to a block that both lead to, and so on up a binary tree. A member
-// that reads a long run of topics then has a few arcs, not one for each topic:
-// see window-double.
+// A hub that would not pay for itself is left out, and arcs lead past it: see
+// teams-100-racks. Without racks a pool has one stock, which is its own hub.
 type hubTree struct {
 	*coarseNetwork
-	blocks    []block // the pools come first
-	hubOfRack []int32 // by rack plus one: its latest hub
+	blockTree
 	rackOfHub []int32 // by node: its rack, for a hub
 	firstHub  int32   // of the latest block
+
+	// What survey found of the latest pool:
+	racks      []int32     // those of its candidates, plus one
+	groups     []rackGroup // by rack plus one
+	nextInRack []int32     // by member: another, or none
 }
 
-type block struct {
-	members          []int32 // those that its parent does not have
-	parent           int32   // or none
-	mostHubs         int32
-	stocks           int32 // of a pool
-	firstHub, endHub int32 // 0 until it is in the network
+// A rackGroup is a pool's candidates in one rack.
+type rackGroup struct {
+	size, first int32
+	stocks      int32 // how many are local to them
+	isDirect    bool  // they have no hub
+	hub         int32 // the rack's latest, of any block
 }
+
+// nodeCost is what a node costs a search, counted in arcs.
+const nodeCost = 10
 
 func newHubTree(c *coarseNetwork) *hubTree {
-	pools := c.candidates.count()
-	t := &hubTree{coarseNetwork: c, blocks: make([]block, 0, 2*pools), hubOfRack: c.scratch.take(int(c.rackCount) + 1)}
-	candidates := lists{start: c.candidates.start, items: append(c.scratch.take(len(c.candidates.items))[:0], c.candidates.items...)}
-	for pool := range pools {
-		t.addBlock(candidates.at(pool))
+	return &hubTree{
+		coarseNetwork: c, blockTree: newBlockTree(c.stickyTask), groups: make([]rackGroup, c.rackCount+1),
+		racks: c.scratch.take(int(c.rackCount) + 1)[:0], nextInRack: c.scratch.take(len(c.members)),
 	}
-	t.shareMembers(0, pools, c.scratch.take(len(c.members)))
-	for i := range c.stocks {
-		t.blocks[c.stocks[i].pool].stocks++
-	}
-	nodes := int(c.nodeCount) + len(c.stocks) + int(pools)
-	for i := range t.blocks {
-		nodes += int(t.blocks[i].mostHubs)
-	}
-	t.rackOfHub = c.scratch.take(nodes)
-	return t
 }
 
-func (t *hubTree) addBlock(members []int32) int32 {
-	t.blocks = append(t.blocks, block{members: members, parent: none, mostHubs: min(int32(len(members)), t.rackCount+1)})
-	return int32(len(t.blocks) - 1)
+// cutPool splits stocks after those of the first pool.
+func cutPool(stocks []stock) (ofPool, rest []stock) {
+	end := 1
+	for end < len(stocks) && stocks[end].pool == stocks[0].pool {
+		end++
+	}
+	return stocks[:end], stocks[end:]
 }
 
-// shareMembers returns the block of the members that some pools all have, or
-// none if they are too few to pay for its hubs.
-func (t *hubTree) shareMembers(first, end int32, common []int32) int32 {
-	if end-first == 1 {
-		return first
-	}
-	a, b := t.shareMembers(first, (first+end)/2, common), t.shareMembers((first+end)/2, end, common)
-	if a == none || b == none {
-		return none
-	}
-	const worthSharing = 4
-	left, right := &t.blocks[a], &t.blocks[b]
-	common = keepCommon(append(common[:0], left.members...), right.members)
-	if len(common) < worthSharing*int(t.rackCount+1) || worthSharing*len(common) < min(len(left.members), len(right.members)) {
-		return none
-	}
-	left.members, right.members = dropCommon(left.members, common), dropCommon(right.members, common)
-	freed := left.members[len(left.members):]
-	left.parent = t.addBlock(append(freed, common...))
-	right.parent = left.parent
-	return left.parent
-}
-
-// dropCommon takes common out of a, which has all of it. Both ascend.
-func dropCommon(a, common []int32) []int32 {
-	rest := a[:0]
-	for _, item := range a {
-		if len(common) > 0 && common[0] == item {
-			common = common[1:]
-		} else {
-			rest = append(rest, item)
-		}
-	}
-	return rest
-}
-
-// needsHubs weighs a pool's arcs without hubs against its arcs and nodes with them.
-func (b *block) needsHubs() bool {
-	members, stocks := int64(len(b.members)), int64(b.stocks)
-	return b.parent != none || stocks*members > members+3*int64(b.mostHubs)+2*stocks
-}
-
-// mostArcs counts those of the stocks too, but for their keep arcs.
-func (t *hubTree) mostArcs() (arcs int) {
+// makeRoom returns an upper bound on the arcs that addStocks will add.
+func (t *hubTree) makeRoom() (arcs int) {
+	nodes := int(t.nodeCount) + len(t.stocks) + int(t.candidates.count())
 	for i := range t.blocks {
 		b := &t.blocks[i]
-		if int32(i) < t.candidates.count() && !b.needsHubs() {
-			arcs += int(b.stocks) * len(b.members)
-			continue
-		}
-		if arcs += len(b.members) + int(b.mostHubs); t.rackSetOf != nil && b.parent != none {
-			arcs += int(b.mostHubs)
+		if nodes += int(b.mostHubs); int32(i) >= t.candidates.count() {
+			arcs += len(b.members) + int(b.mostHubs)
 		}
 	}
-	for i := range t.stocks {
-		if st := &t.stocks[i]; t.rackSetOf != nil && t.blocks[st.pool].needsHubs() {
-			arcs += len(t.rackSets.at(st.rackSet)) + 2
-		}
+	t.rackOfHub = t.scratch.take(nodes)
+	for stocks, rest := []stock(nil), t.stocks; len(rest) > 0; {
+		stocks, rest = cutPool(rest)
+		more, _ := t.survey(stocks)
+		arcs += more
 	}
 	return arcs
+}
+
+// survey decides which hubs the stocks of a pool get, and bounds their arcs.
+func (t *hubTree) survey(stocks []stock) (arcs int, hasHubs bool) {
+	for _, rack := range t.racks {
+		t.groups[rack] = rackGroup{hub: t.groups[rack].hub}
+	}
+	t.racks = t.racks[:0]
+	pool := &t.blocks[stocks[0].pool]
+	if t.rackSetOf == nil {
+		return len(pool.members) + 1, true
+	}
+	if pool.parent != none {
+		for i := range stocks {
+			arcs += len(t.rackSets.at(stocks[i].rackSet)) + 2
+		}
+		return arcs + len(pool.members) + 2*int(t.hubsPerBlock), true
+	}
+	withoutHubs := len(stocks) * len(pool.members)
+	if withoutHubs <= len(pool.members)+nodeCost {
+		return withoutHubs, false
+	}
+	t.groupByRack(pool.members, stocks)
+	arcs, nodes := len(stocks), 1
+	for _, rack := range t.racks {
+		g := &t.groups[rack]
+		from, to := int(g.stocks)+1, int(g.size)
+		if g.isDirect = from*to <= from+to+nodeCost; g.isDirect {
+			arcs += from * to
+		} else {
+			arcs, nodes = arcs+from+to, nodes+1
+		}
+	}
+	if withoutHubs <= arcs+nodes*nodeCost {
+		return withoutHubs, false
+	}
+	return arcs, true
+}
+
+func (t *hubTree) groupByRack(members []int32, stocks []stock) {
+	for _, m := range members {
+		g := &t.groups[t.rackOf[m]+1]
+		if g.size == 0 {
+			t.racks, g.first = append(t.racks, t.rackOf[m]+1), none
+		}
+		g.size, g.first, t.nextInRack[m] = g.size+1, m, g.first
+	}
+	for i := range stocks {
+		for _, rack := range t.rackSets.at(stocks[i].rackSet) {
+			if rack < t.rackCount && t.groups[rack+1].size > 0 {
+				t.groups[rack+1].stocks++
+			}
+		}
+	}
+	t.groups[none+1].stocks = int32(len(stocks))
 }
 
 // addHubs puts a block in the network, after those above it.
@@ -133,13 +138,15 @@ func (t *hubTree) addHubs(b *block) {
 		if t.rackSetOf != nil {
 			rack = t.rackOf[m]
 		}
-		t.addPipe(t.hubFor(rack), m, unbounded, 0)
+		if !t.groups[rack+1].isDirect {
+			t.addPipe(t.hubFor(rack), m, unbounded, 0)
+		}
 	}
 	b.firstHub, b.endHub = t.firstHub, t.nodeCount
 }
 
 func (t *hubTree) hubFor(rack int32) int32 {
-	hub := &t.hubOfRack[rack+1]
+	hub := &t.groups[rack+1].hub
 	if *hub < t.firstHub {
 		*hub = t.addNode()
 		t.rackOfHub[*hub] = rack
@@ -147,43 +154,64 @@ func (t *hubTree) hubFor(rack int32) int32 {
 	return *hub
 }
 
-// addStock gives a stock its node and its routes. A pool's stocks come in a row.
-func (t *hubTree) addStock(st *stock) {
-	pool := &t.blocks[st.pool]
-	if !pool.needsHubs() {
-		st.node = t.addNode()
-		for _, m := range pool.members {
-			t.addPipe(st.node, m, unbounded, t.localityCost(st, m))
+// addStocks gives the stocks of a pool their nodes and their routes.
+func (t *hubTree) addStocks(stocks []stock) {
+	pool := &t.blocks[stocks[0].pool]
+	_, hasHubs := t.survey(stocks)
+	var remote int32
+	if hasHubs {
+		if t.addHubs(pool); t.rackSetOf != nil {
+			remote = t.addRemoteHub(pool)
 		}
-		return
 	}
-	isNewPool := pool.endHub == 0
-	if isNewPool {
-		t.addHubs(pool)
-	}
-	if t.rackSetOf == nil {
-		st.node = pool.firstHub
-		return
-	}
-	remote := pool.endHub
-	if isNewPool {
-		t.addNode()
-		for hub := pool.firstHub; hub < pool.endHub; hub++ {
-			if t.rackOfHub[hub] != none {
-				t.addPipe(remote, hub, unbounded, 0)
+	for i := range stocks {
+		st := &stocks[i]
+		switch {
+		case t.rackSetOf == nil:
+			st.node = pool.firstHub
+		case hasHubs:
+			st.node = t.addNode()
+			for _, rack := range t.rackSets.at(st.rackSet) {
+				if rack < t.rackCount {
+					t.addRoutes(st.node, rack)
+				}
+			}
+			t.addRoutes(st.node, none)
+			t.addPipe(st.node, remote, unbounded, remoteCost)
+		default:
+			st.node = t.addNode()
+			for _, m := range pool.members {
+				t.addPipe(st.node, m, unbounded, t.localityCost(st, m))
 			}
 		}
+		t.addKeepArcs(st)
 	}
-	st.node = t.addNode()
-	for _, rack := range t.rackSets.at(st.rackSet) {
-		if rack < t.rackCount && t.hubOfRack[rack+1] >= pool.firstHub {
-			t.addPipe(st.node, t.hubOfRack[rack+1], unbounded, 0)
+}
+
+func (t *hubTree) addRemoteHub(pool *block) (remote int32) {
+	remote = t.addNode()
+	for hub := pool.firstHub; hub < pool.endHub; hub++ {
+		if t.rackOfHub[hub] != none {
+			t.addPipe(remote, hub, unbounded, 0)
 		}
 	}
-	if rackless := t.hubOfRack[none+1]; rackless >= pool.firstHub {
-		t.addPipe(st.node, rackless, unbounded, 0)
+	for _, rack := range t.racks {
+		if rack-1 != none && t.groups[rack].isDirect {
+			t.addRoutes(remote, rack-1)
+		}
 	}
-	t.addPipe(st.node, remote, unbounded, remoteCost)
+	return remote
+}
+
+// addRoutes leads from a node to the latest pool's candidates in a rack.
+func (t *hubTree) addRoutes(from, rack int32) {
+	if g := &t.groups[rack+1]; g.isDirect {
+		for m := g.first; m != none; m = t.nextInRack[m] {
+			t.addPipe(from, m, unbounded, 0)
+		}
+	} else if g.hub >= t.firstHub {
+		t.addPipe(from, g.hub, unbounded, 0)
+	}
 }
 
 // bypassSharedHubs rewrites routes so that a pool's hubs lead straight to members.

@@ -3,7 +3,7 @@ package assignor
 import "slices"
 
 // SkippedShortcuts counts the shortcuts that [AssignSticky] would have taken.
-type SkippedShortcuts struct{ FreshAndEven, AsIfAlike, RacksTie int }
+type SkippedShortcuts struct{ FreshAndEven, Matching, AsIfAlike, RacksTie int }
 
 // AssignInFull is AssignSticky without its shortcuts.
 func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
@@ -11,9 +11,11 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 		task := newStickyTask(g, p)
 		if task.isFreshAndEven() {
 			skipped.FreshAndEven++
-		} else if task.rackSetOf == nil {
+		} else {
 			pins := slices.Clone(p.ownerOf)
-			if task.solveAsIfAlike(task.lanesByPool()) {
+			if lanes := task.lanesByPool(); task.solveByMatching(lanes) {
+				skipped.Matching++
+			} else if task.solveAsIfAlike(lanes) {
 				skipped.AsIfAlike++
 			}
 			copy(p.ownerOf, pins)

@@ -28,7 +28,7 @@ func (task *stickyTask) solve() {
 		}
 		return
 	}
-	if lanes := task.lanesByPool(); !task.solveAsIfAlike(lanes) {
+	if lanes := task.lanesByPool(); !task.solveByMatching(lanes) && !task.solveAsIfAlike(lanes) {
 		newSolver(task).solveInFull(lanes)
 	}
 }

@@ -22,7 +22,7 @@ func (f *fineNetwork) guessSpread() {
 	f.handOutSpareUnits()
 	for m := range f.members {
 		share := &f.arcs[m]
-		f.setFlow(share, min(max(int32(f.nodes[m].excess), share.lo), share.hi))
+		f.setFlow(int32(m), min(max(int32(f.nodes[m].excess), share.lo), share.hi))
 	}
 }
 
@@ -61,41 +61,47 @@ func (f *fineNetwork) pourLanes() {
 				nodes[a.head].excess += int64(a.flow)
 				spare -= a.flow
 			}
-			if a.takesOneMoreAt(level) {
-				tally[a.head]++
-			}
+			tally[a.head] += int32(a.spareRoomAt(level))
 		}
 		s.spareUnits = spare
 	}
 }
 
-func (a *arc) takesOneMoreAt(level int64) bool {
-	return a.isConvex() && a.flow < a.hi && a.unitCost(a.flow+1) == level
+// spareRoomAt is 1 if a convex arc's next unit costs just so much, and else 0.
+func (a *arc) spareRoomAt(level int64) int {
+	return oneIf(a.flow < a.hi) & oneIf(int64(a.cost)*(2*int64(a.held+a.flow)+1) == level)
 }
 
+// handOutSpareUnits first supplies what was poured.
 func (f *fineNetwork) handOutSpareUnits() {
-	arcs, nodes, chances := f.arcs, f.nodes, f.tally
-	takers, urgencies := f.keepers, f.scratch.take(len(f.members))
+	lines, ranking := f.newSupplyLines(), newUrgencyRanking(f.scratch, len(f.members))
+	arcs, nodes, chances, allPipes := f.arcs, f.nodes, f.tally, f.scratch.take(len(lines.nextOf))
 	for i := range f.sections {
 		s := &f.sections[i]
-		var ranking urgencyRanking
-		level, found := -nodes[s.firstNode].price, 0
+		level, pipes := -nodes[s.firstNode].price, allPipes[:0]
 		for j := s.firstArc; j < s.endArc; j++ {
-			if a := &arcs[j]; a.takesOneMoreAt(level) {
+			if a := &arcs[j]; !a.isConvex() {
+				pipes = append(pipes, j)
+			} else if a.spareRoomAt(level) == 1 {
 				share, got := &arcs[a.head], int32(nodes[a.head].excess)
-				takers[found], urgencies[found] = j, ranking.add(share.lo-got, share.hi-got, chances[a.head])
-				found++
+				ranking.add(j, share.lo-got, share.hi-got, chances[a.head])
 				chances[a.head]--
 			}
 		}
-		cutoff := ranking.cutoffFor(s.spareUnits)
-		for j, urgency := range urgencies[:found] {
-			if cutoff.admits(urgency) == 1 {
-				a := &arcs[takers[j]]
-				a.flow++
-				nodes[a.tail].excess--
-				nodes[a.head].excess++
+		lines.lay(s, pipes)
+		for v := s.firstNode; v < s.endNode; v++ {
+			if node := &nodes[v]; node.excess < 0 {
+				node.excess += int64(lines.draw(v, int32(-node.excess)))
 			}
+		}
+		for _, j := range ranking.takeAll() {
+			if s.spareUnits == 0 {
+				break
+			}
+			a := &arcs[j]
+			got := lines.draw(a.tail, 1)
+			a.flow, s.spareUnits = a.flow+got, s.spareUnits-got
+			nodes[a.head].excess += int64(got)
 		}
 	}
 }

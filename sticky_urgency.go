@@ -6,33 +6,40 @@ package assignor
 
 const topUrgency = 65
 
-// An urgencyRanking counts the members that could take a spare unit, by urgency.
-type urgencyRanking [topUrgency + 1]int32
+// An urgencyRanking sorts the members that could take a spare unit.
+type urgencyRanking struct {
+	takers, urgencies, sorted []int32
+	found                     int
+	count                     [topUrgency + 1]int32 // by urgency
+}
 
-// add returns a member's urgency: 0 if it has no room, 1 if it has no need, and
+func newUrgencyRanking(scratch *slab, most int) urgencyRanking {
+	return urgencyRanking{takers: scratch.take(most), urgencies: scratch.take(most), sorted: scratch.take(most)}
+}
+
+// add gives a taker an urgency: 0 if it has no room, 1 if it has no need, and
 // above that the share of its chances left that it has to take.
-func (r *urgencyRanking) add(need, room, chances int32) int32 {
+func (r *urgencyRanking) add(taker, need, room, chances int32) {
 	urgency := min(max(room, 0), 1)
 	if need > 0 {
 		urgency = 2 + int32(uint32(min(need, chances))*(topUrgency-2)/uint32(chances))
 	}
-	r[urgency]++
-	return urgency
+	r.takers[r.found], r.urgencies[r.found] = taker, urgency
+	r.found++
+	r.count[urgency]++
 }
 
-// An urgencyCutoff admits everyone above an urgency, and the first few at it.
-type urgencyCutoff struct{ urgency, few int32 }
-
-func (r *urgencyRanking) cutoffFor(units int32) urgencyCutoff {
-	urgency := int32(topUrgency)
-	for ; urgency > 0 && r[urgency] < units; urgency-- {
-		units -= r[urgency]
+// takeAll returns the takers, the most urgent first, and starts afresh.
+func (r *urgencyRanking) takeAll() []int32 {
+	var start int32
+	for urgency := topUrgency; urgency >= 0; urgency-- {
+		r.count[urgency], start = start, start+r.count[urgency]
 	}
-	return urgencyCutoff{urgency, units}
-}
-
-// admits returns 1 or 0.
-func (c *urgencyCutoff) admits(urgency int32) int {
-	c.few -= int32(oneIf(urgency == c.urgency))
-	return oneIf(urgency+int32(oneIf(c.few >= 0)) > c.urgency)
+	takers, sorted := r.takers[:r.found], r.sorted
+	for i, urgency := range r.urgencies[:len(takers)] {
+		sorted[r.count[urgency]] = takers[i]
+		r.count[urgency]++
+	}
+	r.found, r.count = 0, [topUrgency + 1]int32{}
+	return sorted[:len(takers)]
 }
