@@ -32,7 +32,7 @@ func (g *Group) resolveClaims(topics *nameTable, indexOf []int32) {
 // A claimTarget is one of the roster's topics, as a claim names it.
 type claimTarget struct {
 	field       fourWords
-	fieldSize   uint8  // 0 unless the field is four words
+	tailAt      uint8
 	first, size uint32 // its partitions
 }
 
@@ -41,7 +41,9 @@ func (g *Group) claimTargets(topics *nameTable, indexOf []int32) []claimTarget {
 	for topic, t := range indexOf {
 		target := &targets[topic]
 		if field := topics.field(int32(topic)); isFourWords(field) {
-			target.field, target.fieldSize = endsOf(field), uint8(len(field))
+			target.field, target.tailAt = endsOf(field), uint8(len(field)-2*wordSize)
+		} else {
+			target.field.a = math.MaxUint64
 		}
 		if t != none {
 			target.first, target.size = uint32(g.firstPart[t]), uint32(g.sizeOf(t))
@@ -82,23 +84,34 @@ func (g *Group) addClaims(m int32, array []byte, topics *nameTable, targets []cl
 // addClaimsInOrder takes entries for as long as each is of the next target, and
 // claims only what nobody has. It needs no lookup: see million-leave.
 func addClaimsInOrder(claimantOf []int32, m int32, entries []byte, targets []claimTarget) (bytes, taken int) {
-	for ; taken < len(targets); taken++ {
+	var at uint32
+	for taken = 0; taken < len(targets); taken++ {
 		target := &targets[taken]
-		at := bytes + int(target.fieldSize)
-		if target.fieldSize < 2*wordSize || at+4 >= len(entries) || endsOf(entries[bytes:at:at+1]) != target.field {
+		start, tailAt := int(at), int(at+uint32(target.tailAt))
+		if tailAt+24 > len(entries) {
 			break
 		}
-		for count := int32At(entries, at); count > 0; count-- {
-			at += 4
-			p := uint32(int32At(entries, at))
+		head, tail := entries[start:start+16:start+16], entries[tailAt:tailAt+24:tailAt+24]
+		if wordAt(head, 0) != target.field.a || wordAt(head, 8) != target.field.b || wordAt(tail, 0) != target.field.c || wordAt(tail, 8) != target.field.d {
+			break
+		}
+		count, p, end := int32At(tail, 16), uint32(int32At(tail, 20)), uint32(tailAt+24)
+		if count <= 0 {
+			break
+		}
+		for {
 			if p >= target.size || claimantOf[target.first+p] != noMember {
-				return bytes, taken
+				return int(at), taken
 			}
 			claimantOf[target.first+p] = m
+			if count--; count == 0 {
+				break
+			}
+			p, end = uint32(int32At(entries, int(end))), end+4
 		}
-		bytes = at + 4
+		at = end
 	}
-	return bytes, taken
+	return int(at), taken
 }
 
 // newerClaim merges two claimants, each of which may also be noMember or a tie.

@@ -37,7 +37,7 @@ type search struct {
 	phaseEnd int64 // the work at which this phase stops repricing
 }
 
-func (s *search) resize(nodes int) {
+func (s *search) resizeSearch(nodes int) {
 	numbers := resized(s.everyNode, 5*nodes)
 	s.everyNode, s.heights, s.touched = numbers[:nodes], numbers[nodes:2*nodes], numbers[2*nodes:2*nodes]
 	s.active, s.spare = numbers[3*nodes:3*nodes], numbers[4*nodes:4*nodes]

@@ -76,7 +76,7 @@ func (n *network) listSteps() {
 	if n.isListed {
 		return
 	}
-	n.search.resize(len(n.nodes))
+	n.resizeSearch(len(n.nodes))
 	// Each of the three parts is filled through a cursor of its own.
 	arcs, nextOf := n.arcs, zeroed(n.cursors, len(n.nodes))
 	for i := range arcs {

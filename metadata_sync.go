@@ -1,6 +1,8 @@
 package assignor
 
 import (
+	"encoding/binary"
+
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
@@ -11,11 +13,18 @@ func (s syncAssignments) IntoSyncAssignment() []kmsg.SyncGroupRequestGroupAssign
 
 // A syncCursor follows one member's assignment, first to size it, then to write it.
 type syncCursor struct {
-	at      int32 // while sizing, the bytes of its entries, which the limits keep in range
-	topic   int32 // the last that it got a partition of
-	topics  int32 // how many it has so far
-	countAt int32 // where that last topic's partition count is
+	at      uint32 // while sizing, the bytes of its entries, which the limits keep in range
+	topic   int32  // the last that it got a partition of
+	topics  int32  // how many it has so far
+	countAt uint32 // where that last topic's partition count is
 }
+
+// An entry's header is its topic's name and partition count. It is written in
+// whole blocks, which is far quicker than a call to copy: see million-fresh. So
+// an assignment with entries has room behind it for a block to run into.
+type headerBlock [32]byte
+
+const blockSize = len(headerBlock{})
 
 // writeAssignments encodes a plan into one buffer. It visits partitions in
 // order, so that every member's topics and partitions come out sorted. The
@@ -24,27 +33,28 @@ func writeAssignments(format wireFormat, p *Plan, unreadable []string, generatio
 	g := p.group
 	cursors := make([]syncCursor, len(g.members)+len(unreadable))
 	sizeEntries(p, cursors)
-	var total int64
+	var total, gaps int64
 	for i := range cursors {
-		total += assignmentSize(format, int64(cursors[i].at))
+		size, gap := assignmentSize(format, cursors[i].at)
+		total, gaps = total+size, gaps+gap
 	}
 	if total > maxSyncBytes {
 		return nil, overLimit("bytes of assignments", maxSyncBytes)
 	}
 
-	buffer, syncs := make([]byte, total), make(syncAssignments, len(cursors))
-	var start int32
+	buffer, syncs := make([]byte, total+gaps), make(syncAssignments, len(cursors))
+	var start int64
 	for i := range cursors {
 		c := &cursors[i]
-		end := start + int32(assignmentSize(format, int64(c.at)))
+		size, gap := assignmentSize(format, c.at)
 		if i < len(g.members) {
 			syncs[i].MemberID = g.members[i].id()
 		} else {
 			syncs[i].MemberID = unreadable[i-len(g.members)]
 		}
-		syncs[i].MemberAssignment = buffer[start:end:end]
-		c.at, c.topic, c.countAt = start+versionSize+4, none, start+versionSize
-		start = end
+		syncs[i].MemberAssignment = buffer[start : start+size : start+size]
+		c.at, c.topic, c.countAt = uint32(start)+versionSize+4, none, uint32(start)+versionSize
+		start += size + gap
 	}
 	writeEntries(p, cursors, buffer)
 	for i := range syncs {
@@ -55,12 +65,13 @@ func writeAssignments(format wireFormat, p *Plan, unreadable []string, generatio
 	return syncs, nil
 }
 
-func assignmentSize(format wireFormat, entries int64) int64 {
-	array := 4 + entries
+// assignmentSize also returns the gap that makes up a block of room behind the entries.
+func assignmentSize(format wireFormat, entries uint32) (size, gap int64) {
+	array, userData := 4+int64(entries), int64(4)
 	if format == formatSticky {
-		return versionSize + array + 4 + array + 4
+		userData += array + 4
 	}
-	return versionSize + array + 4
+	return versionSize + array + userData, max(int64(blockSize)-userData, 0) * int64(oneIf(entries > 0))
 }
 
 func sizeEntries(p *Plan, cursors []syncCursor) {
@@ -68,14 +79,14 @@ func sizeEntries(p *Plan, cursors []syncCursor) {
 		cursors[i].topic = none
 	}
 	for t, name := range p.group.topicNames {
-		sizeTopic(cursors, p.ownersOf(int32(t)), int32(t), int32(lengthSize+len(name)+4))
+		sizeTopic(cursors, p.ownersOf(int32(t)), int32(t), uint32(lengthSize+len(name)+4))
 	}
 }
 
-func sizeTopic(cursors []syncCursor, owners []int32, t, header int32) {
-	for _, m := range owners {
-		if uint(m) < uint(len(cursors)) {
-			c, size := &cursors[m], int32(4)
+func sizeTopic(cursors []syncCursor, owners []int32, t int32, header uint32) {
+	for _, owner := range owners {
+		if m := uint(owner); m < uint(len(cursors)) {
+			c, size := &cursors[m], uint32(4)
 			if c.topic != t {
 				size += header
 			}
@@ -84,46 +95,51 @@ func sizeTopic(cursors []syncCursor, owners []int32, t, header int32) {
 	}
 }
 
-// closeTopic writes how many partitions the last topic has. Before the first
-// topic that lands on the number of topics, which is written later.
-func (c *syncCursor) closeTopic(buffer []byte) {
-	putInt32(buffer, int(c.countAt), (c.at-c.countAt)>>2-1)
-}
-
 func writeEntries(p *Plan, cursors []syncCursor, buffer []byte) {
-	var room [64]byte
+	var room [2 * blockSize]byte
 	header := room[:0]
 	for t, name := range p.group.topicNames {
-		header = appendInt32(append(appendInt16(withRoom(header[:0], 6+len(name)), len(name)), name...), 0)
+		header = appendInt32(append(appendInt16(withRoom(header[:0], lengthSize+len(name)+4+blockSize), len(name)), name...), 0)
 		writeTopic(buffer, cursors, p.ownersOf(int32(t)), int32(t), header)
 	}
 }
 
-// writeTopic takes the topic's name and an empty array as a header, ready encoded.
+// writeTopic needs a header with room for a block behind it.
 func writeTopic(buffer []byte, cursors []syncCursor, owners []int32, t int32, header []byte) {
-	const move = 2 * wordSize
-	for i, m := range owners {
-		if uint(m) >= uint(len(cursors)) {
+	first := headerBlock(header[:blockSize])
+	for i, owner := range owners {
+		m := uint(owner)
+		if m >= uint(len(cursors)) {
 			continue
 		}
 		c := &cursors[m]
-		at := int(c.at)
+		at := c.at
 		if c.topic != t {
 			c.closeTopic(buffer)
-			end := at + len(header)
-			if to := buffer[at : end : end+1]; isFourWords(header) {
-				// Two moves, which may overlap, are far quicker than a call: see million-fresh.
-				*(*[move]byte)(to) = [move]byte(header)
-				*(*[move]byte)(to[len(to)-move:]) = [move]byte(header[len(header)-move:])
-			} else {
-				copy(to, header)
+			*blockAt(buffer, at) = first
+			for done := uint32(blockSize); done < uint32(len(header)); done += uint32(blockSize) {
+				block := *blockAt(header, done)
+				*blockAt(buffer, at+done) = block
 			}
-			at, c.topic, c.topics, c.countAt = end, t, c.topics+1, int32(end-4)
+			at += uint32(len(header))
+			c.topic, c.topics, c.countAt = t, c.topics+1, at-4
 		}
-		putInt32(buffer, at, int32(i))
-		c.at = int32(at + 4)
+		putUint32(buffer, at, uint32(i))
+		c.at = at + 4
 	}
 }
+
+func blockAt(b []byte, at uint32) *headerBlock {
+	return (*headerBlock)(b[int(at) : int(at)+blockSize : int(at)+blockSize])
+}
+
+func putUint32(b []byte, at, n uint32) {
+	binary.BigEndian.PutUint32(b[int(at):int(at)+4:int(at)+4], n)
+}
+
+// closeTopic writes how many partitions the last topic has. Before the first
+// topic that lands on the number of topics, which is written later.
+func (c *syncCursor) closeTopic(buffer []byte) { putUint32(buffer, c.countAt, (c.at-c.countAt)/4-1) }
 
 // writeUserData ends an assignment. Under "sticky" it repeats the partitions:
 // sarama remembers nothing, and sends these bytes back as its claims.

@@ -17,8 +17,7 @@ func (s *solver) newCoarseNetwork() *coarseNetwork {
 	for m := range s.members {
 		c.arcs[m].hi = unbounded
 	}
-	for stocks, rest := []stock(nil), s.stocks; len(rest) > 0; {
-		stocks, rest = cutPool(rest)
+	for stocks := range s.stocksByPool {
 		c.hubs.addStocks(stocks)
 	}
 

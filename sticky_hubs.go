@@ -38,15 +38,6 @@ func newHubTree(c *coarseNetwork) *hubTree {
 	}
 }
 
-// cutPool splits stocks after those of the first pool.
-func cutPool(stocks []stock) (ofPool, rest []stock) {
-	end := 1
-	for end < len(stocks) && stocks[end].pool == stocks[0].pool {
-		end++
-	}
-	return stocks[:end], stocks[end:]
-}
-
 // makeRoom returns an upper bound on the arcs that addStocks will add.
 func (t *hubTree) makeRoom() (arcs int) {
 	nodes := int(t.nodeCount) + len(t.stocks) + int(t.candidates.count())
@@ -57,8 +48,7 @@ func (t *hubTree) makeRoom() (arcs int) {
 		}
 	}
 	t.rackOfHub = t.scratch.take(nodes)
-	for stocks, rest := []stock(nil), t.stocks; len(rest) > 0; {
-		stocks, rest = cutPool(rest)
+	for stocks := range t.stocksByPool {
 		more, _ := t.survey(stocks)
 		arcs += more
 	}

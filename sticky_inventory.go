@@ -36,6 +36,18 @@ type stock struct {
 
 func (v *inventory) itemsOf(p *pile) []item { return v.items[p.first:p.end] }
 
+// stocksByPool yields the stocks of each pool in turn.
+func (v *inventory) stocksByPool(yield func([]stock) bool) {
+	for start, end := 0, 0; end < len(v.stocks); start = end {
+		for end < len(v.stocks) && v.stocks[end].pool == v.stocks[start].pool {
+			end++
+		}
+		if !yield(v.stocks[start:end]) {
+			return
+		}
+	}
+}
+
 // takeInventory lists up to mostItems partitions. Those of a member that keeps
 // all it owns go straight into the plan.
 func (s *solver) takeInventory(lanesByPool []int32, keepsAll []bool, mostItems int32) {

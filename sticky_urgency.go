@@ -9,6 +9,7 @@ const topUrgency = 65
 // An urgencyRanking sorts the members that could take a spare unit.
 type urgencyRanking struct {
 	takers, urgencies, sorted []int32
+	top                       int32
 	found                     int
 	count                     [topUrgency + 1]int32 // by urgency
 }
@@ -27,12 +28,13 @@ func (r *urgencyRanking) add(taker, need, room, chances int32) {
 	r.takers[r.found], r.urgencies[r.found] = taker, urgency
 	r.found++
 	r.count[urgency]++
+	r.top = max(r.top, urgency)
 }
 
 // takeAll returns the takers, the most urgent first, and starts afresh.
 func (r *urgencyRanking) takeAll() []int32 {
 	var start int32
-	for urgency := topUrgency; urgency >= 0; urgency-- {
+	for urgency := r.top; urgency >= 0; urgency-- {
 		r.count[urgency], start = start, start+r.count[urgency]
 	}
 	takers, sorted := r.takers[:r.found], r.sorted
@@ -40,6 +42,6 @@ func (r *urgencyRanking) takeAll() []int32 {
 		sorted[r.count[urgency]] = takers[i]
 		r.count[urgency]++
 	}
-	r.found, r.count = 0, [topUrgency + 1]int32{}
+	r.found, r.top, r.count = 0, 0, [topUrgency + 1]int32{}
 	return sorted[:len(takers)]
 }
