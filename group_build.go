@@ -14,8 +14,8 @@ func (g *Group) build(r *roster, counts map[string]int32) error {
 	if err != nil {
 		return err
 	}
+	g.resolveClaims(r, indexOf)
 	g.findAudiences(r, indexOf)
-	g.resolveClaims(&r.topics, indexOf)
 	return nil
 }
 
