@@ -22,7 +22,7 @@ func (g *Group) resolveClaims(r *roster, indexOf []int32) {
 	for m := range g.members {
 		if claims := g.members[m].claims(); len(claims) > 4 {
 			if g.claimantOf == nil {
-				g.claimantOf, reader = g.scratch.takeFilled(g.partitionCount(), noMember), g.newClaimReader(&r.topics, indexOf)
+				g.claimantOf, reader = g.newPartitionTable(), g.newClaimReader(&r.topics, indexOf)
 			}
 			reader.read(int32(m), claims, r.classTopics.at(g.members[m].class))
 		}

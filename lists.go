@@ -20,7 +20,7 @@ func (s *slab) expect(length int) { s.chunk = slicesPerChunk * length }
 func (s *slab) take(n int) []int32 {
 	if n > len(s.free) {
 		chunk := max(s.chunk, leastChunk)
-		if n > chunk/2 {
+		if n > chunk/4 {
 			return make([]int32, n)
 		}
 		s.free = make([]int32, chunk)

@@ -6,12 +6,10 @@ type coarseNetwork struct {
 	*solver
 	hubs      *hubTree
 	nodeCount int32
-	keepArcOf []int32 // by member: its latest keep arc
 }
 
 func (s *solver) newCoarseNetwork() *coarseNetwork {
 	c := &coarseNetwork{solver: s, nodeCount: s.sink() + 1}
-	c.keepArcOf = s.scratch.take(len(s.members))
 	c.hubs = newHubTree(c)
 	c.addShares(c.hubs.makeRoom() + c.mostKeepArcs())
 	for m := range s.members {
@@ -59,16 +57,13 @@ func (c *coarseNetwork) localityCost(st *stock, m int32) int32 {
 
 func (c *coarseNetwork) addKeepArcs(st *stock) {
 	st.firstKeep = int32(len(c.arcs))
+	keepers := c.keepers[:0]
 	for p := st.firstPile; p != none && c.movesOutrankSpread(); p = c.piles[p].nextInStock {
-		for _, it := range c.itemsOf(&c.piles[p]) {
-			if it.keeper == noMember {
-				continue
-			}
-			if c.keepArcOf[it.keeper] < st.firstKeep {
-				c.keepArcOf[it.keeper] = c.addPipe(st.node, it.keeper, 0, c.localityCost(st, it.keeper))
-			}
-			c.arcs[c.keepArcOf[it.keeper]].hi++
-		}
+		keepers = tallyKeepers(keepers, c.itemsOf(&c.piles[p]), c.tally)
+	}
+	for _, m := range keepers {
+		c.addPipe(st.node, m, c.tally[m], c.localityCost(st, m))
+		c.tally[m] = 0
 	}
 	st.endKeep = int32(len(c.arcs))
 }
@@ -84,8 +79,8 @@ func (c *coarseNetwork) minimiseLocality() {
 // from the current assignment than a new start has to go.
 func (c *coarseNetwork) minimiseMoves() {
 	shares, arcs := c.arcs[:c.sink()], c.arcs[c.sink():]
-	kept := c.keepArcOf
-	clear(kept)
+	kept := c.tally
+	defer clear(kept)
 	strayed, toMove := int64(0), int64(len(c.items))
 	for i := range c.stocks {
 		keeps := c.keepArcsOf(&c.stocks[i])
@@ -119,30 +114,39 @@ func (c *coarseNetwork) settleKeepers() {
 		isAnyFixed := false
 		for k := st.firstKeep; k < st.endKeep; k++ {
 			a, share := &c.arcs[k], &c.arcs[c.arcs[k].head]
-			c.keepArcOf[a.head], isAnyFixed = k, isAnyFixed || !a.isOpen()
+			c.tally[a.head], isAnyFixed = int32(mustStay*oneIf(a.lo > 0)+mustGo*oneIf(a.hi == 0)), isAnyFixed || !a.isOpen()
 			share.lo, share.hi = max(share.lo-a.lo, 0), share.hi-a.lo
 		}
 		for p := st.firstPile; p != none && isAnyFixed; p = c.piles[p].nextInStock {
 			c.settlePile(&c.piles[p])
 		}
 	}
+	clear(c.tally)
 }
+
+// What is to become of a member's partitions in a stock, unless that is still open.
+const (
+	mustStay = 1
+	mustGo   = 2
+)
 
 func (c *coarseNetwork) settlePile(p *pile) {
 	items := c.itemsOf(p)
-	left := items[:0]
+	fateOf, ownerOf, left := c.tally, c.plan.ownerOf, 0
 	for _, it := range items {
-		if it.keeper != noMember {
-			if a := &c.arcs[c.keepArcOf[it.keeper]]; a.lo > 0 {
-				c.plan.ownerOf[it.part] = it.keeper
+		if uint(it.keeper) < uint(len(fateOf)) {
+			switch fateOf[it.keeper] {
+			case mustStay:
+				ownerOf[it.part] = it.keeper
 				continue
-			} else if a.hi == 0 {
+			case mustGo:
 				it.keeper = noMember
 			}
 		}
-		left = append(left, it)
+		items[left].part, items[left].keeper = it.part, it.keeper
+		left++
 	}
-	p.end = p.first + int32(len(left))
+	p.end = p.first + int32(left)
 }
 
 // openRoutes lists by node the nodes that a moving partition may go on to.

@@ -12,8 +12,6 @@ type fineNetwork struct {
 	cellRoom int // how many more cells fit before the arcs need more memory
 
 	outlets []outlet // by member, in the current lane
-	tally   []int32  // by member; all 0 between uses
-	keepers []int32  // of the current pile
 }
 
 // A section is one lane's part of the fine network.
@@ -40,7 +38,7 @@ type routeCopier struct {
 // newFineNetwork keeps the shares' bounds from the network before it.
 func (s *solver) newFineNetwork(routes lists) *fineNetwork {
 	members := len(s.members)
-	f := &fineNetwork{solver: s, outlets: make([]outlet, members), tally: s.scratch.take(members), keepers: s.scratch.take(members)}
+	f := &fineNetwork{solver: s, outlets: make([]outlet, members)}
 	copier := routeCopier{fineNetwork: f, routes: routes, copyOf: s.scratch.take(int(routes.count()))}
 	f.findSections()
 	arcs, nodes, cells := copier.measure()
@@ -155,7 +153,7 @@ func (c *routeCopier) addSection(s *section) {
 		p.node = c.addNode(none)
 		c.copyRoutes(s, c.stocks[p.stock].node, p.node)
 		if c.movesOutrankSpread() {
-			c.addInlets(p.node, lane, c.tallyKeepers(p), c.tally)
+			c.addInlets(p.node, lane, tallyKeepers(c.keepers[:0], c.itemsOf(p), c.tally), c.tally)
 		}
 	}
 	s.endNode, s.endArc = int32(len(c.memberAt)), int32(len(c.arcs))
@@ -177,19 +175,6 @@ func (c *routeCopier) copyRoutes(s *section, original, copied int32) {
 	}
 }
 
-// tallyKeepers returns a pile's keepers, and tallies how many each could keep.
-func (f *fineNetwork) tallyKeepers(p *pile) []int32 {
-	keepers, tally := f.keepers[:0], f.tally
-	for _, it := range f.itemsOf(p) {
-		if m := it.keeper; m != noMember {
-			if tally[m]++; tally[m] == 1 {
-				keepers = append(keepers, m)
-			}
-		}
-	}
-	return keepers
-}
-
 // in resets the outlet if it is of an earlier lane.
 func (o *outlet) in(lane int32) *outlet {
 	if o.lane != lane {
@@ -207,16 +192,16 @@ func (f *fineNetwork) addInlets(from, lane int32, members, tally []int32) (rest 
 		if int(m) >= len(outlets) {
 			return members[i:]
 		}
-		o, hi := outlets[m].in(lane), int32(unbounded)
+		o, hi, most := outlets[m].in(lane), int32(unbounded), shares[m].hi
 		if tally != nil {
 			hi, tally[m] = tally[m], 0
 		}
 		if o.arc == none {
-			o.arc = n.addArc(from, m, min(hi, shares[m].hi), unit[m], o.held)
+			o.arc = n.addArc(from, m, min(hi, most), unit[m], o.held)
 			continue
 		}
 		n.addPipe(from, f.cellBefore(o.arc), hi, 0)
-		n.arcs[o.arc].hi = min(n.arcs[o.arc].hi+hi, shares[m].hi)
+		n.arcs[o.arc].hi = min(n.arcs[o.arc].hi+hi, most)
 	}
 	return nil
 }

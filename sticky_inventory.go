@@ -36,6 +36,20 @@ type stock struct {
 
 func (v *inventory) itemsOf(p *pile) []item { return v.items[p.first:p.end] }
 
+// tallyKeepers counts how many items each member could keep, and adds those that
+// are new to the tally to keepers.
+func tallyKeepers(keepers []int32, items []item, tally []int32) []int32 {
+	keepers, found := keepers[:cap(keepers)], len(keepers)
+	for i := range items {
+		if m := items[i].keeper; uint(m) < uint(len(tally)) {
+			keepers[found] = m
+			found += oneIf(tally[m] == 0)
+			tally[m]++
+		}
+	}
+	return keepers[:found]
+}
+
 // stocksByPool yields the stocks of each pool in turn.
 func (v *inventory) stocksByPool(yield func([]stock) bool) {
 	for start, end := 0, 0; end < len(v.stocks); start = end {
@@ -66,6 +80,7 @@ func (s *solver) takeInventory(lanesByPool []int32, keepsAll []bool, mostItems i
 	sorter := pileSorter{
 		solver: s, keepsAll: keepsAll,
 		lastPoolOf: s.scratch.takeFilled(len(s.members), none), pileOf: s.scratch.takeFilled(int(rackSets), none),
+		nextItemOf: s.scratch.take(int(rackSets)),
 	}
 	pool := int32(none)
 	for _, t := range lanesByPool {
@@ -90,11 +105,13 @@ type pileSorter struct {
 	keepsAll   []bool  // by member, or nil
 	lastPoolOf []int32 // see markPool
 	pileOf     []int32 // by rack set: its latest pile
+	nextItemOf []int32 // by rack set; all 0 between lanes
 }
 
 func (s *pileSorter) addWhole(t int32) {
 	first, owners, pool := s.firstPart[t], s.plan.ownersOf(t), s.poolOf[t]
-	items, claimants, lastPoolOf, keepsAll := s.items, s.claimants, s.lastPoolOf, s.keepsAll
+	items, end := s.items[:cap(s.items)], len(s.items)
+	claimants, lastPoolOf, keepsAll := s.claimants, s.lastPoolOf, s.keepsAll
 	for i, owner := range owners {
 		if owner != noMember {
 			continue
@@ -103,44 +120,49 @@ func (s *pileSorter) addWhole(t int32) {
 		if keeper := keeperOf(p, pool, claimants, lastPoolOf); uint(keeper) < uint(len(keepsAll)) && keepsAll[keeper] {
 			owners[i] = keeper
 		} else {
-			items = append(items, item{p, keeper})
+			items[end].part, items[end].keeper = p, keeper
+			end++
 		}
 	}
-	if len(items) > len(s.items) {
+	if end > len(s.items) {
 		p := s.newPile(t, 0)
-		p.first, p.end, s.items = int32(len(s.items)), int32(len(items)), items
+		p.first, p.end, s.items = int32(len(s.items)), int32(end), items[:end]
 	}
 }
 
 func (s *pileSorter) addByRacks(t int32) {
 	first, owners, firstPile := s.firstPart[t], s.plan.ownersOf(t), len(s.piles)
-	rackSets := s.rackSetOf[first:]
+	rackSets, next := s.rackSetOf[first:][:len(owners)], s.nextItemOf
 	for i, owner := range owners {
 		if owner == noMember {
-			if p := s.pileOf[rackSets[i]]; int(p) >= firstPile {
-				s.piles[p].end++
-			} else {
-				s.newPile(t, rackSets[i]).end++
+			if next[rackSets[i]]++; next[rackSets[i]] == 1 {
+				s.newPile(t, rackSets[i])
 			}
 		}
 	}
 	for i := firstPile; i < len(s.piles); i++ {
-		p, start := &s.piles[i], int32(len(s.items))
-		s.items = s.items[:start+p.end]
-		p.first, p.end = start, start
+		p := &s.piles[i]
+		count := &next[s.stocks[p.stock].rackSet]
+		p.first, p.end = int32(len(s.items)), int32(len(s.items))+*count
+		*count, s.items = p.first, s.items[:p.end]
 	}
+	items, pool, claimants, lastPoolOf := s.items, s.poolOf[t], s.claimants, s.lastPoolOf
 	for i, owner := range owners {
 		if owner == noMember {
-			p := &s.piles[s.pileOf[rackSets[i]]]
-			s.items[p.end] = item{first + int32(i), keeperOf(first+int32(i), s.poolOf[t], s.claimants, s.lastPoolOf)}
-			p.end++
+			at := &next[rackSets[i]]
+			it := &items[*at]
+			it.part, it.keeper = first+int32(i), keeperOf(first+int32(i), pool, claimants, lastPoolOf)
+			*at++
 		}
+	}
+	for _, p := range s.piles[firstPile:] {
+		next[s.stocks[p.stock].rackSet] = 0
 	}
 }
 
 func keeperOf(p, pool int32, claimants, lastPoolOf []int32) int32 {
-	if int(p) < len(claimants) {
-		if m := claimants[p]; m >= 0 && lastPoolOf[m] == pool {
+	if uint(p) < uint(len(claimants)) {
+		if m := claimants[p]; uint(m) < uint(len(lastPoolOf)) && lastPoolOf[m] == pool {
 			return m
 		}
 	}

@@ -29,7 +29,7 @@ func (f *fineNetwork) minimiseMoves() {
 			if f.rackSetOf != nil {
 				reach.startAt(p.node)
 			}
-			for _, m := range f.tallyKeepers(p) {
+			for _, m := range tallyKeepers(f.keepers[:0], f.itemsOf(p), f.tally) {
 				count := f.tally[m]
 				f.tally[m] = 0
 				switch outlet := f.outlets[m].in(lane).arc; {

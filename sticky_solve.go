@@ -14,6 +14,9 @@ type solver struct {
 	inventory
 	network
 	unit []int32 // by member: the cost of its first partition
+
+	tally   []int32 // by member; all 0 between uses
+	keepers []int32 // room for tallyKeepers
 }
 
 // In both networks node m is member m, and the sink is the next node. Arc m, the
@@ -34,7 +37,7 @@ func (task *stickyTask) solve() {
 }
 
 func newSolver(task *stickyTask) *solver {
-	return &solver{stickyTask: task, unit: task.unitCosts()}
+	return &solver{stickyTask: task, unit: task.unitCosts(), tally: task.scratch.take(len(task.members)), keepers: task.scratch.take(len(task.members) + 1)}
 }
 
 func (s *solver) solveInFull(lanesByPool []int32) {

@@ -1,17 +1,19 @@
 package assignor
 
+import "math/bits"
+
 // At its water level a lane has spare units, which any of several members could
 // take at the same cost. They go to the most urgent, and among those to the first.
 // Any choice is as good for that lane; this one mostly makes the counts add up.
 
-const topUrgency = 65
+const topUrgency = 63
 
 // An urgencyRanking sorts the members that could take a spare unit.
 type urgencyRanking struct {
 	takers, urgencies, sorted []int32
-	top                       int32
 	found                     int
 	count                     [topUrgency + 1]int32 // by urgency
+	seen                      uint64                // a bit for each urgency with a count
 }
 
 func newUrgencyRanking(scratch *slab, most int) urgencyRanking {
@@ -27,21 +29,24 @@ func (r *urgencyRanking) add(taker, need, room, chances int32) {
 	}
 	r.takers[r.found], r.urgencies[r.found] = taker, urgency
 	r.found++
-	r.count[urgency]++
-	r.top = max(r.top, urgency)
+	r.count[urgency&topUrgency]++
+	r.seen |= 1 << (urgency & topUrgency)
 }
 
 // takeAll returns the takers, the most urgent first, and starts afresh.
 func (r *urgencyRanking) takeAll() []int32 {
-	var start int32
-	for urgency := r.top; urgency >= 0; urgency-- {
-		r.count[urgency], start = start, start+r.count[urgency]
+	end := int32(r.found)
+	for ; r.seen != 0; r.seen &= r.seen - 1 {
+		count := &r.count[bits.TrailingZeros64(r.seen)&topUrgency]
+		end -= *count
+		*count = end
 	}
 	takers, sorted := r.takers[:r.found], r.sorted
 	for i, urgency := range r.urgencies[:len(takers)] {
-		sorted[r.count[urgency]] = takers[i]
-		r.count[urgency]++
+		next := &r.count[urgency&topUrgency]
+		sorted[*next] = takers[i]
+		*next++
 	}
-	r.found, r.top, r.count = 0, 0, [topUrgency + 1]int32{}
+	r.found, r.count = 0, [topUrgency + 1]int32{}
 	return sorted[:len(takers)]
 }
