@@ -37,8 +37,11 @@ type search struct {
 	phaseEnd int64 // the work at which this phase stops repricing
 }
 
-func (s *search) resizeSearch(nodes int) {
-	numbers := resized(s.everyNode, 5*nodes)
+const listsPerSearch = 5
+
+// moveSearchInto takes memory for so many lists of every node.
+func (s *search) moveSearchInto(numbers []int32) {
+	nodes := len(numbers) / listsPerSearch
 	s.everyNode, s.heights, s.touched = numbers[:nodes], numbers[nodes:2*nodes], numbers[2*nodes:2*nodes]
 	s.active, s.spare = numbers[3*nodes:3*nodes], numbers[4*nodes:4*nodes]
 	for v := range s.everyNode {

@@ -12,8 +12,7 @@ package assignor
 // some. An arc that has carried stays in the middle. See dense-fresh-racks.
 type residual struct {
 	steps    []step
-	stepOf   []int32    // by way: its step, or none if its arc is not listed or in the middle
-	cursors  [][3]int32 // for listSteps
+	stepOf   []int32 // by way: its step, or none if its arc is not listed or in the middle
 	isListed bool
 }
 
@@ -76,25 +75,28 @@ func (n *network) listSteps() {
 	if n.isListed {
 		return
 	}
-	n.resizeSearch(len(n.nodes))
-	// Each of the three parts is filled through a cursor of its own.
-	arcs, nextOf := n.arcs, zeroed(n.cursors, len(n.nodes))
+	arcs, nodes := n.arcs, len(n.nodes)
+	numbers := resized(n.stepOf, 2*len(arcs)+listsPerSearch*nodes)
+	stepOf, lists := numbers[:2*len(arcs)], numbers[2*len(arcs):]
+	// Each of a node's three parts is filled through a cursor of its own.
+	const parts = 3
+	cursors := zeroed(lists, parts*nodes)
 	for i := range arcs {
 		if a := &arcs[i]; a.isOpen() {
 			carries := oneIf(a.flow > a.lo)
-			nextOf[a.tail][carries]++
-			nextOf[a.head][2-carries]++
+			cursors[parts*int(a.tail)+carries]++
+			cursors[parts*int(a.head)+2-carries]++
 		}
 	}
 	var total int32
-	for v := range nextOf {
-		node, next := &n.nodes[v], &nextOf[v]
+	for v := range n.nodes {
+		node, next := &n.nodes[v], (*[parts]int32)(cursors[parts*v:])
 		middle := total + next[0]
 		node.firstStep, node.endStep[along] = [2]int32{total, middle}, middle+next[1]
 		node.endStep[back] = node.endStep[along] + next[2]
 		next[0], next[1], next[2], total = total, middle, node.endStep[along], node.endStep[back]
 	}
-	steps, stepOf := resized(n.steps, int(total)), resized(n.stepOf, 2*len(arcs))
+	steps := resized(n.steps, int(total))
 	for i := range arcs {
 		a, at := &arcs[i], (*[2]int32)(stepOf[2*i:])
 		if !a.isOpen() {
@@ -102,13 +104,14 @@ func (n *network) listSteps() {
 			continue
 		}
 		carries := oneIf(a.flow > a.lo)
-		out, in := &nextOf[a.tail][carries], &nextOf[a.head][2-carries]
+		out, in := &cursors[parts*int(a.tail)+carries], &cursors[parts*int(a.head)+2-carries]
 		steps[*out], steps[*in] = step{a.head, way(2 * i)}, step{a.tail, way(2*i) + back}
 		at[along], at[back] = *out|-int32(carries), *in
 		*out++
 		*in++
 	}
-	n.steps, n.stepOf, n.cursors, n.isListed = steps, stepOf, nextOf, true
+	n.steps, n.stepOf, n.isListed = steps, stepOf, true
+	n.moveSearchInto(lists)
 }
 
 // noteCarrying moves the steps of an arc that has got some flow to the middle.
