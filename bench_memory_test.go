@@ -23,6 +23,11 @@ var memoryWorkloads = []workload{
 	{name: "weights", members: 300, topics: 20, partitions: 400, maxWeight: 4, drainOneIn: 20, evenTopics: true, join: 1},
 	{name: "sets", members: 40, topics: 400, partitions: 20, setSize: 2, leave: 1},
 	{name: "load", members: 300, topics: 20, partitions: 400, load: true, start: startUnaware},
+	{name: "surplus", members: 3000, topics: 300, partitions: 5, reads: readsRandom, width: 3, zones: 3, replicas: 1, leave: 9},
+	{
+		name: "rack-sets", members: 900, topics: 200, partitions: 150, reads: readsTree, start: startGrown,
+		zones: 100, replicas: 3, setSize: 2, evenTopics: true,
+	},
 	{
 		name: "every-option", members: 300, topics: 20, partitions: 400, start: startUnaware,
 		evenTopics: true, zones: 3, replicas: 1, maxWeight: 4, drainOneIn: 20, setSize: 4, load: true,

@@ -47,15 +47,19 @@ func (x *hashIndex) find(hash uint64, matches func(number int32) bool) int32 {
 
 func (x *hashIndex) add(hash uint64, number int32) {
 	if x.used++; 4*x.used > len(x.slots) {
-		old := x.slots
-		x.slots = make([]int32, grown(len(old)))
-		for i := 0; i < len(old); i += 2 {
-			if old[i+1] != 0 {
-				x.put(old[i], old[i+1])
-			}
-		}
+		x.moveInto(make([]int32, grown(len(x.slots))))
 	}
 	x.put(int32(hash), number+1)
+}
+
+func (x *hashIndex) moveInto(slots []int32) {
+	old := x.slots
+	x.slots = slots
+	for i := 0; i < len(old); i += 2 {
+		if old[i+1] != 0 {
+			x.put(old[i], old[i+1])
+		}
+	}
 }
 
 func (x *hashIndex) put(hash, entry int32) {
@@ -85,9 +89,22 @@ func (s *listSet) intern(list []int32) int32 {
 	}
 	number := s.index.find(hash, func(n int32) bool { return slices.Equal(s.at(n), list) })
 	if number == none {
+		if len(s.start) == cap(s.start) {
+			s.grow(len(list))
+		}
 		s.items = append(withRoom(s.items, len(list)), list...)
 		number = s.close()
 		s.index.add(hash, number)
 	}
 	return number
+}
+
+// grow makes room for more lists like those so far, in one allocation.
+func (s *listSet) grow(nextSize int) {
+	count := grown(len(s.start))
+	const typicalSize = 8 // longer lists get their room as they come
+	size, slots := len(s.items)+count*min(1+nextSize, typicalSize), 4<<bits.Len(uint(count-1))
+	numbers := make([]int32, count+size+slots)
+	s.start, s.items = append(numbers[:0:count], s.start...), append(numbers[count:count:count+size], s.items...)
+	s.index.moveInto(numbers[count+size:])
 }
