@@ -44,11 +44,8 @@ func (a *arc) isConvex() bool { return a.held != linear }
 
 func (a *arc) isOpen() bool { return a.lo < a.hi }
 
-// unitCost returns the cost of the arc's k-th unit of flow.
+// unitCost returns the cost of a convex arc's k-th unit of flow.
 func (a *arc) unitCost(k int32) int64 {
-	if !a.isConvex() {
-		return int64(a.cost)
-	}
 	return int64(a.cost) * (2*int64(a.held+k) - 1)
 }
 

@@ -19,7 +19,7 @@ func FuzzLeader(f *testing.F) {
 		m := testMember{Rack: "a", Topics: []string{"t00", "t01", "t02"}, Generation: 1, Claims: holdings{"t00": {0, 1}, "t01": {2}}, Weight: 3}
 		good := wireJoin(p, 3, m, wireProfile(m))
 		for seed, other := range [][]byte{good, good[:len(good)/2], {}, wireJoin(p, 0, m, nil), wireJoin(p, 1, m, goldenBytes(goldenProfileV1))} {
-			f.Add(uint8(i), uint8(seed*7+3), uint64(seed), int32(seed), []byte{5, 0xff, 3}[:seed%4], good, other)
+			f.Add(uint8(i), uint8(seed*7+3), uint64(3*seed), int32(seed), []byte{5, 0xff, 3}[:seed%4], good, other)
 		}
 	}
 	f.Fuzz(func(t *testing.T, protocol, options uint8, seed uint64, round int32, counts, first, second []byte) {

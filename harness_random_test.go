@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 )
 
 // groupSize bounds a random group.
@@ -62,13 +63,23 @@ type groupMaker struct {
 	joined   int
 }
 
+// seededTopicName is t00 and so on for one seed in three. Others pad that to many
+// lengths, since the leader reads and writes names by the word.
+func seededTopicName(seed uint64, t int) string {
+	name := fmt.Sprintf("t%02d", t)
+	if seed%3 == 0 {
+		return name
+	}
+	return strings.Repeat("-", int(seed*7%23)) + name + strings.Repeat(".", int(seed%17)+t*int(seed%5))
+}
+
 func newGroupMaker(seed uint64, size groupSize, f features) *groupMaker {
 	k := &groupMaker{Rand: rand.New(rand.NewPCG(seed, uint64(f))), size: size, features: f}
 	if k.shape = k.IntN(readShapes); size.Overlapping {
 		k.shape = pickOne(k.Rand, []int{readNested, readWindow})
 	}
 	for t := range k.upTo(size.Topics) {
-		k.names = append(k.names, fmt.Sprintf("t%02d", t))
+		k.names = append(k.names, seededTopicName(seed, t))
 	}
 	for range 2 + k.IntN(2) {
 		k.classes = append(k.classes, k.subset(k.names, 0.6))

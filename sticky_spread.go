@@ -69,7 +69,7 @@ func (f *fineNetwork) pourLanes() {
 
 // spareRoomAt is 1 if a convex arc's next unit costs just so much, and else 0.
 func (a *arc) spareRoomAt(level int64) int {
-	return oneIf(a.flow < a.hi) & oneIf(int64(a.cost)*(2*int64(a.held+a.flow)+1) == level)
+	return oneIf(a.flow < a.hi) & oneIf(a.unitCost(a.flow+1) == level)
 }
 
 // handOutSpareUnits first supplies what was poured.
