@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"log/slog"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -85,6 +86,49 @@ func TestOracleWithMoreMembersThanPartitions(t *testing.T) {
 	idle := groupSize{Members: 24, Topics: 4, Partitions: 4}
 	for _, f := range []features{0, featureRacks, featureRacks | featureEvenTopics, allFeatures &^ (featureWeights | featurePins)} {
 		t.Run(f.String(), func(t *testing.T) { oracleTrial{idle, 120, 4, checkOptimal}.run(t, f) })
+	}
+}
+
+// Some loops change their method where a topic's readers are a small part of the
+// group, which takes more members than the random histories have.
+func TestOracleOnWideGroups(t *testing.T) {
+	t.Parallel()
+	for seed := range trialSeeds(60) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		w := workload{
+			members: 60 + rng.IntN(60), topics: 30 + rng.IntN(90), partitions: 1 + rng.IntN(12), width: 2 + rng.IntN(5),
+			reads: huntChoice(rng, readsRandom, readsRandom, readsPopular, readsWindow, readsTree),
+			start: huntChoice(rng, startSettled, startSettled, startGrown, startFresh, startScattered),
+			join:  rng.IntN(4), leave: rng.IntN(4), zones: huntChoice(rng, 0, 0, 0, 3, 12), replicas: 1 + rng.IntN(2),
+		}
+		g := w.build(t)
+		plan := mustSettle(t, g.ours(benchSticky), g.testGroup, g.rules)
+		require.NoError(t, checkOptimal(g.testGroup, g.rules, plan), "seed %d: %+v", seed, w)
+	}
+}
+
+// Here the counts that would be best if everyone read everything can be met, though
+// each topic has only two readers.
+func TestOracleOnPairsWithATopicEach(t *testing.T) {
+	t.Parallel()
+	const pairs, partitions = 20, 4
+	for seed := range trialSeeds(20) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		g := freshGroup(numberedTopics(slices.Repeat([]int32{partitions}, pairs)...), numberedMembers(2*pairs)...)
+		before := testPlan{}
+		for i := range g.Members {
+			g.Members[i].Topics, before[g.Members[i].ID] = []string{g.Topics[i/2].Name}, holdings{}
+		}
+		for i, topic := range g.Topics {
+			for p := range int32(partitions) {
+				if owner := rng.IntN(3); owner < 2 {
+					held := before[g.Members[2*i+owner].ID]
+					held[topic.Name] = append(held[topic.Name], p)
+				}
+			}
+		}
+		g = g.after(before)
+		require.NoError(t, checkOptimal(g, testRules{}, mustSettle(t, assignor.Sticky(), g, testRules{})), "seed %d", seed)
 	}
 }
 

@@ -58,7 +58,7 @@ func (s *alikeSolver) spreadByLane() (misplaced int32) {
 	for _, t := range s.lanes {
 		if portions := l.portions[start:l.endOf[t]]; len(portions) > 0 {
 			if !l.handOutSpareUnits(portions, l.spareOf[t]) {
-				return 1
+				return 1 // at least
 			}
 			l.deal(t, portions)
 		}
@@ -128,13 +128,14 @@ func tally(held, owners []int32) {
 	}
 }
 
-func clearTally(held, owners []int32) {
+func clearTally(held, holders []int32) {
 	const clearedPerStore = 16
-	if len(held) < clearedPerStore*len(owners) {
+	if len(held) < clearedPerStore*len(holders) {
 		clear(held)
 		return
 	}
-	for _, m := range owners {
+	held[noMember+1] = 0
+	for _, m := range holders {
 		held[m+1] = 0
 	}
 }
