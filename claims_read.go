@@ -60,7 +60,7 @@ func (r *claimReader) read(m int32, array []byte, subscribed []int32) {
 			bytes, entries := r.readInOrder(m, array[at:], subscribed[next+1:])
 			at, next = at+bytes, next+1+entries
 		case int(topic) < len(subscribed) && subscribed[topic] == topic:
-			next = int(topic) + 1
+			next = max(next, int(topic)+1) // never back, so the scans below add up to one
 		default:
 			skipped := slices.Index(subscribed[next:], topic)
 			if next += skipped + 1; skipped == none {

@@ -4,12 +4,12 @@ package assignor
 // a cache: a list that it has forgotten starts a new class, which only costs time.
 type classFinder struct {
 	topicLists [][]byte // by class
-	recent     []int32  // by a hash of a list's middle and end: its class plus one
+	recent     []int32  // by a hash of a list's start, middle and end: its class plus one
 	most       int
 }
 
 func (f *classFinder) find(topics []byte) int32 {
-	hash := hashEnd(topics) ^ hashEnd(topics[:len(topics)/2])
+	hash := hashEnd(topics[:min(len(topics), 4*wordSize)]) + hashEnd(topics[:len(topics)/2]) + hashEnd(topics)
 	recent := &f.recent[hash&uint64(len(f.recent)-1)]
 	if *recent == 0 || string(f.topicLists[*recent-1]) != string(topics) {
 		if classes := len(f.topicLists); classes == cap(f.topicLists) {
