@@ -37,8 +37,10 @@ func benchMember(b *testing.B, g benchGroup, protocol benchProtocol) {
 
 	bothSides := func(call string, run func(*testing.B, kgo.GroupBalancer)) {
 		b.Run(call, func(b *testing.B) {
-			b.Run(benchOurs.name, func(b *testing.B) { run(b, g.ours(protocol)) })
-			b.Run(benchFranz.name, func(b *testing.B) { run(b, g.franz(protocol)) })
+			for range *benchTurns {
+				b.Run(benchOurs.name, func(b *testing.B) { run(b, g.ours(protocol)) })
+				b.Run(benchFranz.name, func(b *testing.B) { run(b, g.franz(protocol)) })
+			}
 		})
 	}
 	bothSides("join", func(b *testing.B, balancer kgo.GroupBalancer) {

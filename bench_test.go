@@ -11,7 +11,11 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-var benchUnchecked = flag.Bool("bench.unchecked", false, "do not check the plans that benchmarks make; quicker, for profiling")
+var (
+	benchUnchecked = flag.Bool("bench.unchecked", false, "do not check the plans that benchmarks make; quicker, for profiling")
+	// A shared machine's speed drifts, and -count would take all of one side's samples first.
+	benchTurns = flag.Int("bench.turns", 1, "samples of each benchmark, taken in turn with those that it is compared to")
+)
 
 // Benchmarks are named workload/protocol/side, and build only what is selected:
 //
@@ -34,7 +38,13 @@ func BenchmarkOptions(b *testing.B) {
 
 // BenchmarkGrowth shows what ten times the members, topics or partitions costs.
 func BenchmarkGrowth(b *testing.B) {
-	benchWorkloads(b, growthWorkloads(), []benchProtocol{benchCooperative}, benchOurs)
+	for _, family := range growthWorkloads() {
+		for range *benchTurns {
+			for _, w := range family {
+				benchWorkload(b, w, 1, []benchProtocol{benchCooperative}, benchOurs)
+			}
+		}
+	}
 }
 
 // BenchmarkHuge runs groups of 10 million partitions and of 50,000 members.
@@ -58,25 +68,32 @@ var (
 func benchWorkloads(b *testing.B, workloads []workload, protocols []benchProtocol, sides ...benchSide) {
 	b.Helper()
 	for _, w := range workloads {
-		b.Run(w.name, func(b *testing.B) {
-			if *benchDescribe {
-				w.describe()
-			}
-			group := sync.OnceValue(func() benchGroup { return w.build(b) })
-			for _, protocol := range protocols {
-				b.Run(string(protocol), func(b *testing.B) {
-					c := newBenchCase(group(), protocol)
-					for _, side := range sides {
-						b.Run(side.name, func(b *testing.B) { side.run(c, b) })
-					}
-				})
-			}
-		})
+		benchWorkload(b, w, *benchTurns, protocols, sides...)
 	}
 }
 
+func benchWorkload(b *testing.B, w workload, turns int, protocols []benchProtocol, sides ...benchSide) {
+	b.Helper()
+	b.Run(w.name, func(b *testing.B) {
+		if *benchDescribe {
+			w.describe()
+		}
+		group := sync.OnceValue(func() benchGroup { return w.build(b) })
+		for _, protocol := range protocols {
+			b.Run(string(protocol), func(b *testing.B) {
+				c := newBenchCase(group(), protocol)
+				for range turns {
+					for _, side := range sides {
+						b.Run(side.name, func(b *testing.B) { side.run(c, b) })
+					}
+				}
+			})
+		}
+	})
+}
+
 // benchCase is one workload under one protocol. It checks each side once,
-// however often -count repeats it.
+// however often it is repeated.
 type benchCase struct {
 	group    benchGroup
 	protocol benchProtocol

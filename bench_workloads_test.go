@@ -135,8 +135,8 @@ func optionWorkloads() []workload {
 
 // growthWorkloads are a few groups, each followed by itself with ten times the
 // members, the topics and the partitions.
-func growthWorkloads() []workload {
-	var growth []workload
+func growthWorkloads() [][]workload {
+	var growth [][]workload
 	for _, base := range []workload{
 		{name: "all", leave: 1},
 		{name: "random", reads: readsRandom, width: 20, leave: 1},
@@ -149,7 +149,7 @@ func growthWorkloads() []workload {
 		members.name, members.members = base.name+".members", 10*base.members
 		topics.name, topics.topics = base.name+".topics", 10*base.topics
 		partitions.name, partitions.partitions = base.name+".partitions", 10*base.partitions
-		growth = append(growth, base, members, topics, partitions)
+		growth = append(growth, []workload{base, members, topics, partitions})
 	}
 	return growth
 }

@@ -28,7 +28,7 @@ func (c config) measureOurs(ctx context.Context, part string) ([]byte, error) {
 		benchtime, count, samples = "1x", 1, "one rebalance"
 	}
 	cmd := c.goTest(ctx, "-run", "^$", "-bench", "^Benchmark("+benchmarksOf[part]+")$",
-		"-benchtime", benchtime, "-count", strconv.Itoa(count),
+		"-benchtime", benchtime, "-bench.turns", strconv.Itoa(count),
 		"-bench.describe", "-hunt.seeds", strconv.Itoa(c.huntSeeds))
 
 	franz, err := c.versionOf(ctx, ".", "github.com/twmb/franz-go")

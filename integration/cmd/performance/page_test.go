@@ -35,8 +35,8 @@ func TestFillSections(t *testing.T) {
 func TestVerdicts(t *testing.T) {
 	all, err := readResults(fstest.MapFS{"made-up.txt": {Data: []byte(`
 BenchmarkLeader/a/cooperative-sticky/ours-2 1 10 ns/op 101 own-allocs/op
-BenchmarkLeader/a/cooperative-sticky/ours-2 1 100 ns/op 101 own-allocs/op
-BenchmarkLeader/a/cooperative-sticky/ours-2 1 9000 ns/op 101 own-allocs/op
+BenchmarkLeader/a/cooperative-sticky/ours#01-2 1 100 ns/op 101 own-allocs/op
+BenchmarkLeader/a/cooperative-sticky/ours#02-2 1 9000 ns/op 101 own-allocs/op
 BenchmarkLeader/a/cooperative-sticky/franz-go-2 1 799 ns/op
 BenchmarkLeader/b/cooperative-sticky/ours-2 1 1 ns/op 7 own-allocs/op
 BenchmarkLeader/b/cooperative-sticky/franz-go-2 1 5000 ns/op

@@ -79,6 +79,7 @@ func (all *results) add(line *benchfmt.Result) {
 	var path []string
 	for _, part := range parts {
 		if name, ok := strings.CutPrefix(string(part), "/"); ok { // the rest is the number of cores
+			name, _, _ = strings.Cut(name, "#") // Go numbers the turns after the first
 			path = append(path, name)
 		}
 	}
