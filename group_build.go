@@ -48,7 +48,7 @@ func (g *Group) numberTopics(r *roster, counts map[string]int32) (indexOf []int3
 	if total > maxPartitions {
 		return nil, overLimit("partitions", maxPartitions)
 	}
-	sortIfNeeded(order, func(a, b int32) int { return compareText(names.name(a), names.name(b)) })
+	sortByName(order, names)
 	g.topicNames, g.firstPart = make([]string, len(order)), g.scratch.take(len(order)+1)
 	for t, topic := range order {
 		g.topicNames[t], g.firstPart[t+1] = names.name(topic), g.firstPart[t]+indexOf[topic]

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -33,6 +34,37 @@ func utf16Rank(b byte) int {
 		return int(b) + 0x100
 	}
 	return int(b)
+}
+
+// sortByName orders some of a table's numbers. Names often start alike, so it sorts
+// by a few bytes from where they first differ, and compares only the ties: see chain.
+func sortByName(numbers []int32, names *nameTable) {
+	compare := func(a, b int32) int { return compareText(names.name(a), names.name(b)) }
+	if slices.IsSortedFunc(numbers, compare) {
+		return
+	}
+	common := names.field(numbers[0])[lengthSize:]
+	for _, n := range numbers {
+		common = common[:commonPrefix(common, names.field(n)[lengthSize:])]
+	}
+	const keyBytes, rankBits, numberBits = 4, 9, 28
+	keys := make([]uint64, len(numbers))
+	for i, n := range numbers {
+		rest := names.field(n)[lengthSize+len(common):]
+		for at, b := range rest[:min(len(rest), keyBytes)] {
+			keys[i] |= uint64(utf16Rank(b)) << (64 - rankBits*(at+1))
+		}
+		keys[i] |= uint64(n)
+	}
+	slices.Sort(keys)
+	for start, end := 0, 0; end < len(keys); start = end {
+		for ; end < len(keys) && keys[end]>>numberBits == keys[start]>>numberBits; end++ {
+			numbers[end] = int32(keys[end] & (1<<numberBits - 1))
+		}
+		if end-start > 1 {
+			slices.SortFunc(numbers[start:end], compare)
+		}
+	}
 }
 
 // compareJoins is the default member order, Java's: static members first, by

@@ -5,8 +5,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf16"
 
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/kgo-assignor/assignor"
 )
 
 // The leader hashes, compares and copies names a word at a time, so any one byte
@@ -37,5 +42,38 @@ func TestTopicsThatDifferInOneByteAreToldApart(t *testing.T) {
 			plan := mustSettle(t, b, g, testRules{})
 			require.Equal(t, plan.String(), mustSettle(t, b, g.after(plan), testRules{}).String(), "names of %d bytes", size)
 		}
+	}
+}
+
+// The leader sorts names by a few of their bytes, which must give Java's order too.
+func TestTopicsComeInJavaOrderHoweverTheyAreListed(t *testing.T) {
+	t.Parallel()
+	letters := []string{"\x00", "a", "b", "\u00e9", "\uff5e", "\U0001F600"}
+	for seed := range uint64(200) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		start, counts := strings.Repeat("x", rng.IntN(40)), map[string]int32{}
+		var names []string
+		for range 2 + rng.IntN(60) {
+			name := start
+			for range rng.IntN(8) {
+				name += letters[rng.IntN(len(letters))]
+			}
+			if counts[name] == 0 {
+				counts[name], names = 1, append(names, name)
+			}
+		}
+		var got []string
+		b := assignor.New("custom", assignor.StrategyFunc(func(g *assignor.Group, p *assignor.Plan) error {
+			for _, topic := range g.Topics() {
+				got = append(got, topic.Name())
+			}
+			return assignor.AssignRange(g, p)
+		}))
+		join := kmsg.JoinGroupResponseMember{MemberID: "A", ProtocolMetadata: (&kmsg.ConsumerMemberMetadata{Topics: names}).AppendTo(nil)}
+		_, err := leadRound(b, []kmsg.JoinGroupResponseMember{join}, counts, kgo.BalanceInfo{})
+		require.NoError(t, err)
+
+		slices.SortFunc(names, func(a, b string) int { return slices.Compare(utf16.Encode([]rune(a)), utf16.Encode([]rune(b))) })
+		require.Equal(t, names, got, "seed %d", seed)
 	}
 }
