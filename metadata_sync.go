@@ -95,37 +95,44 @@ func sizeTopic(cursors []syncCursor, owners []int32, t int32, header uint32) {
 	}
 }
 
+// An entryHeader is how the entries of one topic start.
+type entryHeader struct {
+	topic int32
+	size  uint32
+	first headerBlock
+	bytes []byte // with room for a block behind them
+}
+
 func writeEntries(p *Plan, cursors []syncCursor, buffer []byte) {
 	var room [2 * blockSize]byte
-	header := room[:0]
+	h := entryHeader{bytes: room[:0]}
 	for t, name := range p.group.topicNames {
-		header = appendInt32(append(appendInt16(withRoom(header[:0], lengthSize+len(name)+4+blockSize), len(name)), name...), 0)
-		writeTopic(buffer, cursors, p.ownersOf(int32(t)), int32(t), header)
+		h.bytes = appendInt32(append(appendInt16(withRoom(h.bytes[:0], lengthSize+len(name)+4+blockSize), len(name)), name...), 0)
+		h.topic, h.size, h.first = int32(t), uint32(len(h.bytes)), *blockAt(h.bytes, 0)
+		writeTopic(buffer, cursors, p.ownersOf(int32(t)), &h)
 	}
 }
 
-// writeTopic needs a header with room for a block behind it.
-func writeTopic(buffer []byte, cursors []syncCursor, owners []int32, t int32, header []byte) {
-	first := headerBlock(header[:blockSize])
+func writeTopic(buffer []byte, cursors []syncCursor, owners []int32, h *entryHeader) {
 	for i, owner := range owners {
 		m := uint(owner)
 		if m >= uint(len(cursors)) {
 			continue
 		}
 		c := &cursors[m]
-		at := c.at
-		if c.topic != t {
+		if c.topic != h.topic {
 			c.closeTopic(buffer)
-			*blockAt(buffer, at) = first
-			for done := uint32(blockSize); done < uint32(len(header)); done += uint32(blockSize) {
-				block := *blockAt(header, done)
-				*blockAt(buffer, at+done) = block
+			*blockAt(buffer, c.at) = h.first
+			for done := uint32(blockSize); done < h.size; done += uint32(blockSize) {
+				block := *blockAt(h.bytes, done)
+				*blockAt(buffer, c.at+done) = block
 			}
-			at += uint32(len(header))
-			c.topic, c.topics, c.countAt = t, c.topics+1, at-4
+			c.at += h.size
+			c.topic, c.topics, c.countAt = h.topic, c.topics+1, c.at-4
 		}
-		putUint32(buffer, at, uint32(i))
+		at := c.at
 		c.at = at + 4
+		putUint32(buffer, at, uint32(i))
 	}
 }
 

@@ -196,25 +196,30 @@ func (p *Plan) validate() error {
 	marked := int32(none)
 	for t := int32(0); int(t) < len(g.topicNames) && p.err == nil; t++ {
 		owners, audience := p.ownersOf(t), g.audienceOf[t]
-		if i := firstOpen(owners); i >= 0 {
-			p.fail(ErrForgotten, g.topicNames[t], int32(i), "")
-		}
-		subscribers := g.audiences.at(audience)
-		if len(subscribers) == len(g.members) {
-			continue
-		}
-		if marked != audience {
-			marked = audience
-			for _, m := range subscribers {
-				lastAudience[m] = audience
+		if subscribers := g.audiences.at(audience); len(subscribers) < len(g.members) {
+			if marked != audience {
+				marked = audience
+				markPool(lastAudience, subscribers, audience)
 			}
-		}
-		for i, m := range owners {
-			if m >= 0 && lastAudience[m] != audience {
+			if i := firstUnmarked(owners, lastAudience, audience); i == none {
+				continue
+			} else if m := owners[i]; m != noMember {
 				p.fail(ErrNotSubscribed, g.topicNames[t], int32(i), g.members[m].id())
-				break
 			}
+		}
+		if i := firstOpen(owners); i != none {
+			p.fail(ErrForgotten, g.topicNames[t], int32(i), "")
 		}
 	}
 	return p.err
+}
+
+// firstUnmarked returns the first partition that is open or whose owner lacks a mark, or none.
+func firstUnmarked(owners, markOf []int32, mark int32) int {
+	for i, m := range owners {
+		if (uint(m) >= uint(len(markOf)) || markOf[m] != mark) && m != skippedPart {
+			return i
+		}
+	}
+	return none
 }

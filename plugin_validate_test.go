@@ -67,6 +67,22 @@ func TestInvalidPlanFailsTheRebalance(t *testing.T) {
 	}
 }
 
+func TestSkippedPartitionHidesNoMistakeBehindIt(t *testing.T) {
+	g := testGroup{
+		Topics:  []testTopic{{Name: "private", Partitions: 2}},
+		Members: []testMember{{ID: "A", Topics: []string{"private"}}, {ID: "B"}},
+	}
+	for _, rule := range []error{assignor.ErrForgotten, assignor.ErrNotSubscribed} {
+		_, err := runRound(assignor.New("custom", assignor.StrategyFunc(func(g *assignor.Group, p *assignor.Plan) error {
+			if p.Skip(g.Topics()[0], 0); errors.Is(rule, assignor.ErrNotSubscribed) {
+				p.Assign(g.Topics()[0], 1, g.Members()[1])
+			}
+			return nil
+		}), withoutLog()), g)
+		require.ErrorIs(t, err, rule)
+	}
+}
+
 func TestPlanErrorNamesProtocolTopicPartitionAndMember(t *testing.T) {
 	for want, strategy := range map[string]assignor.StrategyFunc{
 		`topic "private" partition 0: neither assigned nor skipped`: assignNothing,
