@@ -26,43 +26,62 @@ type headerBlock [32]byte
 
 const blockSize = len(headerBlock{})
 
-// writeAssignments encodes a plan into one buffer. It visits partitions in
-// order, so that every member's topics and partitions come out sorted. The
-// unreadable members get an empty assignment, since Java fails on none.
-func writeAssignments(format wireFormat, p *Plan, unreadable []string, generation int32) (syncAssignments, error) {
+// writeAssignments encodes a plan. The unreadable members get an empty assignment,
+// since Java fails on none.
+func writeAssignments(p *Plan, unreadable []string) (syncAssignments, error) {
 	g := p.group
-	cursors := make([]syncCursor, len(g.members)+len(unreadable))
-	sizeEntries(p, cursors)
-	var total, gaps int64
-	for i := range cursors {
-		size, gap := assignmentSize(format, cursors[i].at)
-		total, gaps = total+size, gaps+gap
-	}
+	w := syncWriter{plan: p, cursors: make([]syncCursor, len(g.members)+len(unreadable))}
+	sizeEntries(p, w.cursors)
+	total, _ := sizeOfAll(g.balancer.format, w.cursors)
 	if total > maxSyncBytes {
 		return nil, overLimit("bytes of assignments", maxSyncBytes)
 	}
+	w.syncs = make(syncAssignments, len(w.cursors))
+	for m := range g.members {
+		w.syncs[m].MemberID = g.members[m].id()
+	}
+	for i, id := range unreadable {
+		w.syncs[len(g.members)+i].MemberID = id
+	}
+	runOnMembers(&g.balancer.config, w, len(w.cursors), total)
+	return w.syncs, nil
+}
 
-	buffer, syncs := make([]byte, total+gaps), make(syncAssignments, len(cursors))
-	var start int64
+// A syncWriter writes assignments once they are sized.
+type syncWriter struct {
+	plan    *Plan
+	cursors []syncCursor
+	syncs   syncAssignments
+}
+
+// run puts some members' assignments in one buffer. It visits partitions in order,
+// so that every member's topics and partitions come out sorted.
+func (w syncWriter) run(first, end int) {
+	g, cursors, syncs := w.plan.group, w.cursors[first:end], w.syncs[first:end]
+	format := g.balancer.format
+	total, gaps := sizeOfAll(format, cursors)
+	buffer, start := make([]byte, total+gaps), int64(0)
 	for i := range cursors {
 		c := &cursors[i]
 		size, gap := assignmentSize(format, c.at)
-		if i < len(g.members) {
-			syncs[i].MemberID = g.members[i].id()
-		} else {
-			syncs[i].MemberID = unreadable[i-len(g.members)]
-		}
 		syncs[i].MemberAssignment = buffer[start : start+size : start+size]
 		c.at, c.topic, c.countAt = uint32(start)+versionSize+4, none, uint32(start)+versionSize
 		start += size + gap
 	}
-	writeEntries(p, cursors, buffer)
+	writeEntries(w.plan, int32(first), cursors, buffer)
 	for i := range syncs {
 		cursors[i].closeTopic(buffer)
 		putInt32(syncs[i].MemberAssignment, versionSize, cursors[i].topics)
-		writeUserData(format, syncs[i].MemberAssignment, generation)
+		writeUserData(format, syncs[i].MemberAssignment, g.info.Generation)
 	}
-	return syncs, nil
+}
+
+func sizeOfAll(format wireFormat, cursors []syncCursor) (total, gaps int64) {
+	for i := range cursors {
+		size, gap := assignmentSize(format, cursors[i].at)
+		total, gaps = total+size, gaps+gap
+	}
+	return total, gaps
 }
 
 // assignmentSize also returns the gap that makes up a block of room behind the entries.
@@ -95,40 +114,42 @@ func sizeTopic(cursors []syncCursor, owners []int32, t int32, header uint32) {
 	}
 }
 
-// An entryHeader is how the entries of one topic start.
-type entryHeader struct {
-	topic int32
-	size  uint32
-	first headerBlock
-	bytes []byte // with room for a block behind them
+// A topicWriter is what the loop over a topic's partitions needs, in one place so
+// that it takes one register.
+type topicWriter struct {
+	topic, firstMember int32
+	header             []byte // with room for a block behind it
+	headerSize         uint32
+	firstBlock         headerBlock
 }
 
-func writeEntries(p *Plan, cursors []syncCursor, buffer []byte) {
+// writeEntries passes over the members that have no cursor.
+func writeEntries(p *Plan, firstMember int32, cursors []syncCursor, buffer []byte) {
 	var room [2 * blockSize]byte
-	h := entryHeader{bytes: room[:0]}
+	w := topicWriter{firstMember: firstMember, header: room[:0]}
 	for t, name := range p.group.topicNames {
-		h.bytes = appendInt32(append(appendInt16(withRoom(h.bytes[:0], lengthSize+len(name)+4+blockSize), len(name)), name...), 0)
-		h.topic, h.size, h.first = int32(t), uint32(len(h.bytes)), *blockAt(h.bytes, 0)
-		writeTopic(buffer, cursors, p.ownersOf(int32(t)), &h)
+		w.header = appendInt32(append(appendInt16(withRoom(w.header[:0], lengthSize+len(name)+4+blockSize), len(name)), name...), 0)
+		w.topic, w.headerSize, w.firstBlock = int32(t), uint32(len(w.header)), *blockAt(w.header, 0)
+		writeTopic(buffer, cursors, p.ownersOf(int32(t)), &w)
 	}
 }
 
-func writeTopic(buffer []byte, cursors []syncCursor, owners []int32, h *entryHeader) {
+func writeTopic(buffer []byte, cursors []syncCursor, owners []int32, w *topicWriter) {
 	for i, owner := range owners {
-		m := uint(owner)
+		m := uint(owner - w.firstMember)
 		if m >= uint(len(cursors)) {
 			continue
 		}
 		c := &cursors[m]
-		if c.topic != h.topic {
+		if c.topic != w.topic {
 			c.closeTopic(buffer)
-			*blockAt(buffer, c.at) = h.first
-			for done := uint32(blockSize); done < h.size; done += uint32(blockSize) {
-				block := *blockAt(h.bytes, done)
+			*blockAt(buffer, c.at) = w.firstBlock
+			for done := uint32(blockSize); done < w.headerSize; done += uint32(blockSize) {
+				block := *blockAt(w.header, done)
 				*blockAt(buffer, c.at+done) = block
 			}
-			c.at += h.size
-			c.topic, c.topics, c.countAt = h.topic, c.topics+1, c.at-4
+			c.at += w.headerSize
+			c.topic, c.topics, c.countAt = w.topic, c.topics+1, c.at-4
 		}
 		at := c.at
 		c.at = at + 4

@@ -32,6 +32,7 @@ type config struct {
 	racks        bool
 	evenTopics   bool
 	spreadBudget int64      // in place of the usual one, if tests set it
+	splitFrom    int64      // likewise
 	sets         [][]string // co-partitioned topics, each set sorted
 	profile      func() Profile
 	load         func() (map[string][]float64, error)

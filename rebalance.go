@@ -40,7 +40,7 @@ func startRebalance(b *Balancer, joins []kmsg.JoinGroupResponseMember) *rebalanc
 	if b.observer != nil {
 		defer func(start time.Time) { r.reading = time.Since(start) }(time.Now())
 	}
-	r.refusal = r.roster.read(b.format, joins, &r.scratch)
+	r.refusal = r.roster.read(b, joins, &r.scratch)
 	return r
 }
 
@@ -85,7 +85,7 @@ func (r *rebalance) plan(counts map[string]int32, o *outcome) error {
 	b := r.balancer
 	if r.roster.isUsedUp { // kgo asks once, but another caller may ask again
 		r.roster = roster{}
-		r.refusal = r.roster.read(b.format, r.joins, &r.scratch)
+		r.refusal = r.roster.read(b, r.joins, &r.scratch)
 	}
 	if r.refusal != nil {
 		return r.failure(r.refusal)
@@ -112,7 +112,7 @@ func (r *rebalance) plan(counts map[string]int32, o *outcome) error {
 	}
 
 	held := b.IsCooperative() && p.holdBack()
-	syncs, err := writeAssignments(b.format, p, r.roster.unreadable, r.info.Generation)
+	syncs, err := writeAssignments(p, r.roster.unreadable)
 	if err != nil {
 		return r.failure(err)
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"hash/maphash"
 	"math/bits"
-	"runtime"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -32,7 +31,7 @@ type member struct {
 	generation                  int32
 	class                       int32
 	weight                      int32
-	draining                    bool
+	draining, lostProfile       bool
 }
 
 // A span is a part of a member's join bytes.
@@ -55,7 +54,7 @@ func (m *member) rack() []byte { return m.bytesAt(m.rackAt) }
 
 func (m *member) claims() []byte { return m.bytesAt(m.claimsAt) }
 
-func (r *roster) read(format wireFormat, joins []kmsg.JoinGroupResponseMember, scratch *slab) error {
+func (r *roster) read(b *Balancer, joins []kmsg.JoinGroupResponseMember, scratch *slab) error {
 	if len(joins) > maxMembers {
 		return overLimit("members", maxMembers)
 	}
@@ -67,73 +66,56 @@ func (r *roster) read(format wireFormat, joins []kmsg.JoinGroupResponseMember, s
 		return overLimit("bytes of subscriptions", maxJoinBytes)
 	}
 	scratch.expect(len(joins) / 4)
-	return r.readTopics(r.readMembers(format, joins, scratch), scratch)
+	order, mayRepeat := inDefaultOrder(joins, scratch)
+	reader := joinReader{b.format, joins, order, make([]member, len(joins)), scratch.take(len(joins))}
+	runOnMembers(&b.config, reader, len(joins), size)
+	return r.readTopics(r.admitMembers(&reader, mayRepeat, scratch), scratch)
 }
 
-// readMembers returns the topic list of each class.
-func (r *roster) readMembers(format wireFormat, joins []kmsg.JoinGroupResponseMember, scratch *slab) [][]byte {
+// admitMembers keeps the readable members, each once, and returns the topic list of each class.
+func (r *roster) admitMembers(read *joinReader, mayRepeat bool, scratch *slab) [][]byte {
+	joins := read.joins
 	classes := classFinder{recent: scratch.take(1 << bits.Len(uint(len(joins)/2))), most: len(joins)}
-	order, mayRepeat := inDefaultOrder(joins, scratch)
 	var ids hashIndex
 	if mayRepeat {
 		ids = newHashIndex(scratch, len(joins))
 	}
-	r.members = make([]member, 0, len(joins))
-	var lastTopics []byte
-	lastClass := int32(none)
+	var topics []byte
 	var failed []int32
-	for n, i := range order {
-		if n%prefetchBatch == 0 {
-			prefetch(joins, order[n:min(n+prefetchBatch, len(order))])
-		}
-		join := &joins[i]
-		s, err := readSubscription(format, join.ProtocolMetadata, lastTopics)
-		if count, _ := entriesOf(s.topics); count > maxTopics {
-			err = overLimit("topics", maxTopics)
-		}
-		if err != nil {
-			r.report(ProblemUnreadableMember, join.MemberID, "cannot read its subscription, so it gets nothing: "+err.Error())
+	var hash, class int32
+	kept := 0
+	for n, i := range read.order {
+		m := &read.members[n]
+		switch end := read.topicsEnd[n]; end {
+		case unreadableJoin:
+			r.report(ProblemUnreadableMember, m.id(), "cannot read its subscription, so it gets nothing: "+read.failure(m).Error())
 			failed = append(failed, i)
 			continue
+		case sameTopics:
+		default:
+			topics, hash, class = m.bytesAt(span{versionSize, end}), m.class, none
 		}
 		if mayRepeat && !r.enrol(&ids, joins, i) {
 			continue
 		}
-		// readSubscription returns the very slice that it was given, if that matched.
-		if lastTopics == nil || &s.topics[0] != &lastTopics[0] {
-			lastTopics, lastClass = s.topics, classes.find(s.topics)
+		if class == none {
+			class = classes.find(topics, hash)
 		}
-		r.members = r.members[:len(r.members)+1]
-		m, whole := &r.members[len(r.members)-1], join.ProtocolMetadata
-		m.join, m.rackAt, m.claimsAt = join, spanIn(whole, s.rack), spanIn(whole, s.claims)
-		m.generation, m.class, m.weight = s.generation, lastClass, 1
-		if s.profile != nil || s.lostProfile {
-			r.readProfile(m, &s)
+		if m.class = class; m.lostProfile || m.profileAt != (span{}) {
+			r.readProfile(m)
 		}
+		if kept < n {
+			read.members[kept] = *m
+		}
+		kept++
 	}
+	r.members = read.members[:kept]
 	for _, i := range failed {
 		if !mayRepeat || r.enrol(&ids, joins, i) {
 			r.unreadable = append(r.unreadable, joins[i].MemberID)
 		}
 	}
 	return classes.topicLists
-}
-
-// prefetchBatch is about as many reads as a processor can wait for at once.
-const prefetchBatch = 32
-
-// prefetch reads a byte from each of the first cache lines of some joins. Their
-// misses then overlap, where parsing would wait for each in turn: see surplus.
-func prefetch(joins []kmsg.JoinGroupResponseMember, some []int32) {
-	const lineSize = 64
-	var sum byte
-	for _, i := range some {
-		if b := joins[i].ProtocolMetadata; len(b) > 0 {
-			last := len(b) - 1
-			sum += b[0] + b[min(lineSize, last)] + b[min(2*lineSize, last)] + b[last]
-		}
-	}
-	runtime.KeepAlive(sum)
 }
 
 // inDefaultOrder also says whether a member id may be repeated, which it cannot
@@ -169,13 +151,13 @@ func (r *roster) enrol(ids *hashIndex, joins []kmsg.JoinGroupResponseMember, i i
 	return true
 }
 
-func (r *roster) readProfile(m *member, s *subscription) {
-	if s.lostProfile {
+func (r *roster) readProfile(m *member) {
+	if m.lostProfile {
 		r.report(ProblemUserData, m.id(), "cannot read its user data, so its profile and its claims are lost")
 		return
 	}
-	profile, err := decodeProfile(s.profile)
-	m.weight, m.draining, m.profileAt = int32(profile.Weight), profile.Draining, spanIn(m.join.ProtocolMetadata, s.profile)
+	profile, err := decodeProfile(m.bytesAt(m.profileAt))
+	m.weight, m.draining = int32(profile.Weight), profile.Draining
 	if errors.Is(err, errProfileDamaged) {
 		r.report(ProblemUserData, m.id(), err.Error())
 	} else if err != nil {

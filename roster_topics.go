@@ -4,13 +4,12 @@ package assignor
 // a cache: a list that it has forgotten starts a new class, which only costs time.
 type classFinder struct {
 	topicLists [][]byte // by class
-	recent     []int32  // by a hash of a list's start, middle and end: its class plus one
+	recent     []int32  // by a list's hash: its class plus one
 	most       int
 }
 
-func (f *classFinder) find(topics []byte) int32 {
-	hash := hashEnd(topics[:min(len(topics), 4*wordSize)]) + hashEnd(topics[:len(topics)/2]) + hashEnd(topics)
-	recent := &f.recent[hash&uint64(len(f.recent)-1)]
+func (f *classFinder) find(topics []byte, hash int32) int32 {
+	recent := &f.recent[int(hash)&(len(f.recent)-1)]
 	if *recent == 0 || string(f.topicLists[*recent-1]) != string(topics) {
 		if classes := len(f.topicLists); classes == cap(f.topicLists) {
 			f.topicLists = append(make([][]byte, 0, min(max(32*classes, 2), f.most)), f.topicLists...)
@@ -19,6 +18,11 @@ func (f *classFinder) find(topics []byte) int32 {
 		*recent = int32(len(f.topicLists))
 	}
 	return *recent - 1
+}
+
+// hashTopics looks at a list's start, middle and end.
+func hashTopics(topics []byte) int32 {
+	return int32(hashEnd(topics[:min(len(topics), 4*wordSize)]) + hashEnd(topics[:len(topics)/2]) + hashEnd(topics))
 }
 
 func hashEnd(b []byte) uint64 { return hashField(b[max(len(b)-4*wordSize, 0):]) }

@@ -1,0 +1,74 @@
+package assignor
+
+import (
+	"runtime"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// A joinReader checks each member's bytes, and notes where their parts are. It
+// leaves all that relates one member to another to the roster.
+type joinReader struct {
+	format wireFormat
+	joins  []kmsg.JoinGroupResponseMember
+	order  []int32 // of the joins
+
+	// By place in that order:
+	members   []member // whose class is for now a hash of their topics
+	topicsEnd []int32  // where their topics end, or one of the marks below
+}
+
+const (
+	unreadableJoin = 0
+	// sameTopics is for the topics of the readable member before.
+	sameTopics = -1
+)
+
+func (r joinReader) run(first, end int) {
+	var lastTopics []byte
+	for n := first; n < end; n++ {
+		if (n-first)%prefetchBatch == 0 {
+			prefetch(r.joins, r.order[n:min(n+prefetchBatch, end)])
+		}
+		m := &r.members[n]
+		m.join = &r.joins[r.order[n]]
+		whole := m.join.ProtocolMetadata
+		s, err := readSubscription(r.format, whole, lastTopics)
+		if err != nil || int32At(s.topics, 0) > maxTopics {
+			continue
+		}
+		m.rackAt, m.claimsAt, m.profileAt = spanIn(whole, s.rack), spanIn(whole, s.claims), spanIn(whole, s.profile)
+		m.generation, m.weight, m.lostProfile = s.generation, 1, s.lostProfile
+		// readSubscription returns the very slice that it was given, if that matched.
+		if lastTopics != nil && &s.topics[0] == &lastTopics[0] {
+			r.topicsEnd[n] = sameTopics
+		} else {
+			lastTopics, m.class, r.topicsEnd[n] = s.topics, hashTopics(s.topics), int32(versionSize+len(s.topics))
+		}
+	}
+}
+
+// failure says why run found a member unreadable.
+func (r joinReader) failure(m *member) error {
+	if _, err := readSubscription(r.format, m.join.ProtocolMetadata, nil); err != nil {
+		return err
+	}
+	return overLimit("topics", maxTopics)
+}
+
+// prefetchBatch is about as many reads as a processor can wait for at once.
+const prefetchBatch = 32
+
+// prefetch reads a byte from each of the first cache lines of some joins. Their
+// misses then overlap, where parsing would wait for each in turn: see surplus.
+func prefetch(joins []kmsg.JoinGroupResponseMember, some []int32) {
+	const lineSize = 64
+	var sum byte
+	for _, i := range some {
+		if b := joins[i].ProtocolMetadata; len(b) > 0 {
+			last := len(b) - 1
+			sum += b[0] + b[min(lineSize, last)] + b[min(2*lineSize, last)] + b[last]
+		}
+	}
+	runtime.KeepAlive(sum)
+}
