@@ -1,7 +1,6 @@
 package assignor
 
 import (
-	"cmp"
 	"runtime"
 	"sync"
 )
@@ -10,13 +9,20 @@ import (
 // pays for its start: see BenchmarkCores.
 const usualSplitFrom = 1 << 20
 
+func (c *config) splits(bytes int64) bool {
+	if c.splitFrom != 0 {
+		return bytes >= c.splitFrom
+	}
+	return bytes >= usualSplitFrom && runtime.GOMAXPROCS(0) > 1
+}
+
 // A memberJob is work on some members that writes only to their own memory, and
 // runs none of the user's code.
 type memberJob interface{ run(first, end int) }
 
 // runOnMembers gives half of the members to a second goroutine, if that pays.
 func runOnMembers[Job memberJob](c *config, job Job, members int, bytes int64) {
-	if bytes < cmp.Or(c.splitFrom, usualSplitFrom) || runtime.GOMAXPROCS(0) == 1 {
+	if !c.splits(bytes) {
 		job.run(0, members)
 		return
 	}

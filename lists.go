@@ -15,7 +15,7 @@ const (
 )
 
 // expect makes slices of up to about this length share allocations.
-func (s *slab) expect(length int) { s.chunk = slicesPerChunk * length }
+func (s *slab) expect(length int) { s.chunk = max(s.chunk, slicesPerChunk*length) }
 
 func (s *slab) take(n int) []int32 {
 	if n > len(s.free) {

@@ -4,7 +4,7 @@ package assignor
 // with its keeper by a keep arc. Arcs start with their cost in locality.
 type coarseNetwork struct {
 	*solver
-	hubs      *hubTree
+	hubs      hubTree
 	nodeCount int32
 }
 
@@ -19,6 +19,7 @@ func (s *solver) newCoarseNetwork() *coarseNetwork {
 		c.hubs.addStocks(stocks)
 	}
 
+	s.scratch.expect(int(c.nodeCount))
 	c.nodes = zeroed(c.nodes, int(c.nodeCount))
 	c.nodes[s.sink()].excess = -int64(len(s.items))
 	for _, st := range s.stocks {

@@ -31,8 +31,8 @@ type rackGroup struct {
 // nodeCost is what a node costs a search, counted in arcs.
 const nodeCost = 10
 
-func newHubTree(c *coarseNetwork) *hubTree {
-	return &hubTree{
+func newHubTree(c *coarseNetwork) hubTree {
+	return hubTree{
 		coarseNetwork: c, blockTree: newBlockTree(c.stickyTask), groups: make([]rackGroup, c.rackCount+1),
 		racks: c.scratch.take(int(c.rackCount) + 1)[:0], nextInRack: c.scratch.take(len(c.members)),
 	}
