@@ -43,6 +43,8 @@ var worstWorkloads = []workload{
 	huntFind("random-racks-even-topics", 376),
 	huntFind("teams-100-racks", 305),
 	huntFind("window-12-racks", 267),
+	huntFind("window-fresh-racks", 168),
+	huntFind("tree-100-racks", 192),
 }
 
 func huntFind(name string, seed uint64) workload {

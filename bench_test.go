@@ -52,6 +52,14 @@ func BenchmarkHuge(b *testing.B) {
 	benchWorkloads(b, hugeWorkloads, benchProtocols, benchOurs)
 }
 
+// BenchmarkCores shows what the second goroutine saves, on groups that are large enough for one.
+func BenchmarkCores(b *testing.B) {
+	large := slices.DeleteFunc(slices.Clone(standardWorkloads), func(w workload) bool {
+		return !slices.Contains([]string{"million-fresh", "million-leave", "many-topics", "double", "rollout", "random-leave"}, w.name)
+	})
+	benchWorkloads(b, large, []benchProtocol{benchSticky}, benchOurs, benchUnsplit)
+}
+
 // A benchSide is one of the things that are timed on the same input.
 type benchSide struct {
 	name string
@@ -60,6 +68,7 @@ type benchSide struct {
 
 var (
 	benchOurs       = benchSide{"ours", (*benchCase).runOurs}
+	benchUnsplit    = benchSide{"unsplit", (*benchCase).runUnsplit}
 	benchFranz      = benchSide{"franz-go", (*benchCase).runFranz}
 	benchPlainFranz = benchSide{"franz-go", (*benchCase).runPlainFranz}
 	benchFloor      = benchSide{"floor", (*benchCase).runFloor}
@@ -114,6 +123,10 @@ func (c *benchCase) runOurs(b *testing.B) {
 	if !*benchUnchecked {
 		c.checkOurs(b)
 	}
+}
+
+func (c *benchCase) runUnsplit(b *testing.B) {
+	c.in.measure(b, c.group.ours(c.protocol).SplitFrom(splitNever))
 }
 
 // runFranz fails if franz-go's plan is the better one: a ratio would then mean nothing.

@@ -17,6 +17,7 @@ var benchmarksOf = map[string]string{
 	"shapes":  "Shapes",
 	"options": "Options",
 	"growth":  "Growth|Huge",
+	"cores":   "Cores",
 	"member":  "Member",
 	"hunt":    "Hunt|Worst",
 	"budget":  "SpreadBudget",

@@ -19,6 +19,7 @@ func (all *results) sections() map[string]string {
 		"options":   all.options(),
 		"growth":    all.growthTable(),
 		"huge":      all.huge(),
+		"cores":     all.cores(),
 		"hunt":      all.hunt(),
 		"budget":    all.budget(),
 		"member":    all.member(),
@@ -167,6 +168,15 @@ func (all *results) huge() string {
 	for _, r := range all.ours("Huge") {
 		t.row(withCommas(r.config["members"]), withCommas(r.config["size"]), r.protocol, milliseconds(r), figure(r.get(unitRate)/1e6),
 			whole(r.get(unitAllocs)), megabytes(r.get(unitScratch)), megabytes(r.get(unitIn)+r.get(unitOut)))
+	}
+	return t.String()
+}
+
+func (all *results) cores() string {
+	const unsplit = "unsplit"
+	t := newTable("workload", "in and out, MB:", "one goroutine:", "two:", "ratio:")
+	for _, r := range all.ours("Cores") {
+		t.row(r.workload, megabytes(r.get(unitIn)+r.get(unitOut)), milliseconds(all.beside(r, unsplit)), milliseconds(r), ratio(all.speedup(r, unsplit)))
 	}
 	return t.String()
 }
