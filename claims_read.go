@@ -37,7 +37,8 @@ func (g *Group) newClaimReader(topics *nameTable, indexOf []int32) claimReader {
 
 // read takes the member's subscription too, since its claims mostly come in that order.
 func (r *claimReader) read(m int32, array []byte, subscribed []int32) {
-	for at, next := 4, 0; at < len(array); {
+	at, next := r.readInOrder(m, array[4:], subscribed)
+	for at += 4; at < len(array); {
 		field, end := fieldAt(array, at)
 		topic := r.topics.find(field)
 		if at = end + 4 + 4*int(max(int32At(array, end), 0)); topic == none {
