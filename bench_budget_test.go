@@ -18,10 +18,11 @@ func BenchmarkSpreadBudget(b *testing.B) {
 	benchWorkloads(b, budgetWorkloads(), []benchProtocol{benchSticky}, benchOurs, unbounded)
 }
 
-// budgetWorkloads are those of the compared groups, and of the hunt's first, to which the budget applies.
+// budgetWorkloads are those of the named groups, and of the hunt's first, to which the budget applies.
 func budgetWorkloads() []workload {
 	const alwaysExactUpTo, drawn = 10_000, 30
-	workloads := slices.Concat(standardWorkloads, cliffWorkloads, shapeWorkloads())
+	workloads := slices.Concat(standardWorkloads, cliffWorkloads, shapeWorkloads(), optionWorkloads(),
+		slices.Concat(growthWorkloads()...), hugeWorkloads, worstWorkloads)
 	for seed := range uint64(drawn) {
 		workloads = append(workloads, huntWorkload(seed))
 	}
