@@ -196,19 +196,20 @@ func (p *Plan) validate() error {
 	marked := int32(none)
 	for t := int32(0); int(t) < len(g.topicNames) && p.err == nil; t++ {
 		owners, audience := p.ownersOf(t), g.audienceOf[t]
+		outsider := none
 		if subscribers := g.audiences.at(audience); len(subscribers) < len(g.members) {
 			if marked != audience {
 				marked = audience
 				markPool(lastAudience, subscribers, audience)
 			}
-			if i := firstUnmarked(owners, lastAudience, audience); i == none {
+			if outsider = firstUnmarked(owners, lastAudience, audience); outsider == none {
 				continue
-			} else if m := owners[i]; m != noMember {
-				p.fail(ErrNotSubscribed, g.topicNames[t], int32(i), g.members[m].id())
 			}
 		}
 		if i := firstOpen(owners); i != none {
 			p.fail(ErrForgotten, g.topicNames[t], int32(i), "")
+		} else if outsider != none {
+			p.fail(ErrNotSubscribed, g.topicNames[t], int32(outsider), g.members[owners[outsider]].id())
 		}
 	}
 	return p.err

@@ -83,6 +83,18 @@ func TestSkippedPartitionHidesNoMistakeBehindIt(t *testing.T) {
 	}
 }
 
+func TestForgottenPartitionIsReportedBeforeANonSubscriberOfItsTopic(t *testing.T) {
+	g := testGroup{
+		Topics:  []testTopic{{Name: "private", Partitions: 2}},
+		Members: []testMember{{ID: "A", Topics: []string{"private"}}, {ID: "B"}},
+	}
+	_, err := runRound(assignor.New("custom", assignor.StrategyFunc(func(g *assignor.Group, p *assignor.Plan) error {
+		p.Assign(g.Topics()[0], 0, g.Members()[1])
+		return nil
+	}), withoutLog()), g)
+	require.ErrorIs(t, err, assignor.ErrForgotten)
+}
+
 func TestPlanErrorNamesProtocolTopicPartitionAndMember(t *testing.T) {
 	for want, strategy := range map[string]assignor.StrategyFunc{
 		`topic "private" partition 0: neither assigned nor skipped`: assignNothing,
