@@ -1,7 +1,6 @@
 package assignor_test
 
 import (
-	"log/slog"
 	"math"
 	"reflect"
 	"runtime"
@@ -54,7 +53,7 @@ func TestSplittingTheMembersChangesNothing(t *testing.T) {
 				newBalancer = assignor.NewCooperative
 			}
 			syncs, err := leadRound(newBalancer(string(protocol), assignor.StrategyFunc(assignor.AssignSticky),
-				assignor.WithLogger(slog.New(slog.DiscardHandler)),
+				withoutLog(),
 				assignor.WithObserver(func(r assignor.Report) { problems = r.Problems }),
 			).SplitFrom(splitFrom), joins, g.counts(), g.info())
 			require.NoError(t, err)

@@ -1,8 +1,6 @@
 package assignor
 
 import (
-	"encoding/binary"
-
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
@@ -153,7 +151,7 @@ func writeTopic(buffer []byte, cursors []syncCursor, owners []int32, w *topicWri
 		}
 		at := c.at
 		c.at = at + 4
-		putUint32(buffer, at, uint32(i))
+		putInt32(buffer, int(at), int32(i))
 	}
 }
 
@@ -161,13 +159,11 @@ func blockAt(b []byte, at uint32) *headerBlock {
 	return (*headerBlock)(b[int(at) : int(at)+blockSize : int(at)+blockSize])
 }
 
-func putUint32(b []byte, at, n uint32) {
-	binary.BigEndian.PutUint32(b[int(at):int(at)+4:int(at)+4], n)
-}
-
 // closeTopic writes how many partitions the last topic has. Before the first
 // topic that lands on the number of topics, which is written later.
-func (c *syncCursor) closeTopic(buffer []byte) { putUint32(buffer, c.countAt, (c.at-c.countAt)/4-1) }
+func (c *syncCursor) closeTopic(buffer []byte) {
+	putInt32(buffer, int(c.countAt), int32((c.at-c.countAt)/4-1))
+}
 
 // writeUserData ends an assignment. Under "sticky" it repeats the partitions:
 // sarama remembers nothing, and sends these bytes back as its claims.
