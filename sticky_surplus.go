@@ -42,7 +42,7 @@ func (task *stickyTask) solveByMatching(lanesByPool []int32) bool {
 		patience: asksPerCandidate * len(task.candidates.items),
 	}
 	s.keepOneEach(lanesByPool)
-	if s.placeAll(lanesByPool, true) || s.placeAll(lanesByPool, false) {
+	if task.rackSetOf != nil && s.placeAll(lanesByPool, true) || s.placeAll(lanesByPool, false) {
 		if task.rackSetOf == nil || s.isMostLocal() {
 			return true
 		}
@@ -71,7 +71,7 @@ func (s *matcher) keepOneEach(lanesByPool []int32) {
 
 // placeAll says whether it placed every open partition.
 func (s *matcher) placeAll(lanesByPool []int32, onlyLocal bool) bool {
-	onlyLocal, placed := onlyLocal && s.rackSetOf != nil, true
+	placed := true
 	for _, t := range lanesByPool {
 		for p := s.firstPart[t]; p < s.firstPart[t+1] && s.patience > 0; p++ {
 			if s.plan.ownerOf[p] == noMember {
