@@ -14,7 +14,7 @@ func (g *Group) build(r *roster, counts map[string]int32) error {
 	if err != nil {
 		return err
 	}
-	g.resolveClaims(r, indexOf)
+	g.resolveClaims(r, indexOf) // reads the topic lists that findAudiences writes over
 	g.findAudiences(r, indexOf)
 	return nil
 }
