@@ -23,7 +23,9 @@ func (g *Group) findAudiences(r *roster, indexOf []int32) {
 		classes.renumber(speaksFor)
 	}
 	for m := range g.members {
-		audiences.addToEach(classes.at(g.members[m].class), int32(m))
+		own := classes.at(g.members[m].class)
+		audiences.addToEach(own, int32(m))
+		g.members[m].readsSome = len(own) > 0
 	}
 	g.audiences = audiences.lists
 }

@@ -14,6 +14,16 @@ func (g *Group) claimant(p int32) int32 {
 	return g.claimantOf[p]
 }
 
+// Claims are tidy if each member's are byte for byte what we would send it for the
+// partitions that it wins, and it reads all of their topics. They mostly are, and
+// then two passes over every partition can be spared: see one-topic.
+type tidyClaims struct {
+	// These count the claimed partitions. Both are nil unless the claims are tidy.
+	ofMember, ofTopic []int32
+}
+
+func (g *Group) hasTidyClaims() bool { return g.tidy.ofMember != nil }
+
 // resolveClaims gives each partition to its newest claim. An old claim that
 // nobody contests stands. A claim counts even on a topic that its member no
 // longer reads, since a cooperative member still holds that partition.
@@ -22,9 +32,31 @@ func (g *Group) resolveClaims(r *roster, indexOf []int32) {
 	for m := range g.members {
 		if claims := g.members[m].claims(); len(claims) > 4 {
 			if g.claimantOf == nil {
-				g.claimantOf, reader = g.newPartitionTable(), g.newClaimReader(&r.topics, indexOf)
+				g.claimantOf = g.newPartitionTable()
+				reader = g.newClaimReader(&r.topics, indexOf)
 			}
 			reader.read(int32(m), claims, r.classTopics.at(g.members[m].class))
+		}
+	}
+	if g.claimantOf != nil && reader.isTidy {
+		g.tidy = reader.counts(indexOf)
+	}
+}
+
+// changes yields the partitions whose entries in the plan and in the claims differ.
+// It yields none if nobody claims anything.
+func (p *Plan) changes(yield func(part int) bool) {
+	const block = 64 // most blocks have none, which one comparison shows
+	for start, claimantOf := 0, p.group.claimantOf; start < len(claimantOf); start += block {
+		claimants := claimantOf[start:min(start+block, len(claimantOf))]
+		owners := p.ownerOf[start:][:len(claimants)]
+		if len(owners) == block && *(*[block]int32)(owners) == *(*[block]int32)(claimants) {
+			continue
+		}
+		for i, m := range owners {
+			if m != claimants[i] && !yield(start+i) {
+				return
+			}
 		}
 	}
 }

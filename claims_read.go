@@ -8,8 +8,14 @@ import (
 // A claimReader enters members' claims in Group.claimantOf.
 type claimReader struct {
 	*Group
-	topics  *nameTable
-	targets []claimTarget // by the roster's topic
+	claimantOf []int32 // the group's, one step nearer
+	topics     *nameTable
+	targets    []claimTarget // by the roster's topic
+
+	isTidy  bool    // so far; the counts are wrong once it is not
+	claimed []int32 // by member
+	count   int32   // of the current member
+	lowest  uint32  // the first partition after the topic of the member's latest entry
 }
 
 // A claimTarget is a topic as a claim names it.
@@ -17,6 +23,7 @@ type claimTarget struct {
 	field       fourWords // or words that no field has
 	tailAt      uint32    // where its last two words start
 	first, size uint32    // its partitions
+	claimed     int32
 }
 
 func (g *Group) newClaimReader(topics *nameTable, indexOf []int32) claimReader {
@@ -32,30 +39,31 @@ func (g *Group) newClaimReader(topics *nameTable, indexOf []int32) claimReader {
 			target.first, target.size = uint32(g.firstPart[t]), uint32(g.sizeOf(t))
 		}
 	}
-	return claimReader{Group: g, topics: topics, targets: targets}
+	return claimReader{Group: g, claimantOf: g.claimantOf, topics: topics, targets: targets, isTidy: true, claimed: g.scratch.take(len(g.members))}
+}
+
+func (r *claimReader) counts(indexOf []int32) tidyClaims {
+	ofTopic := r.scratch.take(len(r.topicNames))
+	for topic, t := range indexOf {
+		if t != none {
+			ofTopic[t] = r.targets[topic].claimed
+		}
+	}
+	return tidyClaims{ofMember: r.claimed, ofTopic: ofTopic}
 }
 
 // read takes the member's subscription too, since its claims mostly come in that order.
 func (r *claimReader) read(m int32, array []byte, subscribed []int32) {
+	r.lowest, r.count = 0, 0
 	at, next := r.readInOrder(m, array[4:], subscribed)
 	for at += 4; at < len(array); {
 		field, end := fieldAt(array, at)
 		topic := r.topics.find(field)
 		if at = end + 4 + 4*int(max(int32At(array, end), 0)); topic == none {
+			r.isTidy = false
 			continue
 		}
-		first, size := r.targets[topic].first, r.targets[topic].size
-		for end += 4; end < at; end += 4 {
-			p := uint32(int32At(array, end))
-			if p >= size {
-				continue
-			}
-			if claimant := &r.claimantOf[first+p]; *claimant == noMember {
-				*claimant = m
-			} else {
-				*claimant = r.newerClaim(*claimant, m)
-			}
-		}
+		r.readEntry(m, &r.targets[topic], array[end+4:at])
 		switch {
 		case next < len(subscribed) && subscribed[next] == topic:
 			bytes, entries := r.readInOrder(m, array[at:], subscribed[next+1:])
@@ -65,18 +73,38 @@ func (r *claimReader) read(m int32, array []byte, subscribed []int32) {
 		default:
 			skipped := slices.Index(subscribed[next:], topic)
 			if next += skipped + 1; skipped == none {
-				subscribed, next = nil, 0
+				subscribed, next, r.isTidy = nil, 0, false
 			}
 		}
 	}
+	r.claimed[m] = r.count
+}
+
+func (r *claimReader) readEntry(m int32, target *claimTarget, partitions []byte) {
+	count := int32(len(partitions) / 4)
+	isTidy, lowest := count > 0 && target.first >= r.lowest, uint32(0)
+	for at := 0; at < len(partitions); at += 4 {
+		p := uint32(int32At(partitions, at))
+		if p >= target.size {
+			isTidy = false
+		} else if claimant := &r.claimantOf[target.first+p]; *claimant == noMember && p >= lowest {
+			*claimant, lowest = m, p+1
+		} else {
+			*claimant, isTidy = r.newerClaim(*claimant, m), false
+		}
+	}
+	r.isTidy, r.lowest = r.isTidy && isTidy, target.first+target.size
+	r.count, target.claimed = r.count+count, target.claimed+count
 }
 
 // readInOrder takes entries for as long as each is of the next of some topics, and
-// claims only what nobody has. It needs no lookup: see million-leave and random-leave.
+// claims only what nobody has, in ascending order. It needs no lookup: see
+// million-leave and random-leave.
 func (r *claimReader) readInOrder(m int32, entries []byte, topics []int32) (bytes, taken int) {
 	const half, tailSize = 2 * wordSize, 2*wordSize + 8 // the tail has the count and a partition too
 	var at uint32
-	for claimantOf := r.claimantOf; taken < len(topics); taken++ {
+	entries = slices.Clip(entries)
+	for ; taken < len(topics); taken++ {
 		target := &r.targets[topics[taken]]
 		start, tailAt := int(at), int(at+target.tailAt)
 		if tailAt+tailSize > len(entries) {
@@ -84,10 +112,13 @@ func (r *claimReader) readInOrder(m int32, entries []byte, topics []int32) (byte
 		}
 		head, tail := entries[start:start+half:start+half], entries[tailAt:tailAt+tailSize:tailAt+tailSize]
 		count, end := int32At(tail, half), uint32(tailAt+tailSize)
-		if (fourWords{wordAt(head, 0), wordAt(head, wordSize), wordAt(tail, 0), wordAt(tail, wordSize)}) != target.field || count <= 0 {
+		if (fourWords{wordAt(head, 0), wordAt(head, wordSize), wordAt(tail, 0), wordAt(tail, wordSize)}) != target.field ||
+			count <= 0 || target.first < r.lowest {
 			break
 		}
-		for p := uint32(int32At(tail, half+4)); ; p, end = uint32(int32At(entries, int(end))), end+4 {
+		// An entry that fails from here on is untidy, so its count does no harm.
+		r.count, target.claimed, r.lowest = r.count+count, target.claimed+count, target.first+target.size
+		for p, claimantOf := uint32(int32At(tail, half+4)), r.claimantOf; ; end += 4 {
 			if p >= target.size || claimantOf[target.first+p] != noMember {
 				return int(at), taken
 			}
@@ -95,6 +126,11 @@ func (r *claimReader) readInOrder(m int32, entries []byte, topics []int32) (byte
 			if count--; count == 0 {
 				break
 			}
+			next := uint32(int32At(entries, int(end)))
+			if next <= p {
+				return int(at), taken
+			}
+			p = next
 		}
 		at = end
 	}

@@ -14,17 +14,9 @@ func heldFor(m int32) int32 { return skippedPart - 1 - m }
 // claimant. Any other claimant sees it missing from its assignment, revokes it
 // and rejoins, which starts the round that hands it over.
 func (p *Plan) holdBack() (held bool) {
-	const block = 64 // most blocks move nothing, which one comparison shows
-	for start, claimantOf := 0, p.group.claimantOf; start < len(claimantOf); start += block {
-		claimants := claimantOf[start:min(start+block, len(claimantOf))]
-		owners := p.ownerOf[start:][:len(claimants)]
-		if len(owners) == block && *(*[block]int32)(owners) == *(*[block]int32)(claimants) {
-			continue
-		}
-		for i, m := range owners {
-			if claimant := claimants[i]; claimant != m && claimant != noMember && m >= 0 {
-				owners[i], held = heldFor(m), true
-			}
+	for part := range p.changes {
+		if m := p.ownerOf[part]; m >= 0 && p.group.claimantOf[part] != noMember {
+			p.ownerOf[part], held = heldFor(m), true
 		}
 	}
 	if held {

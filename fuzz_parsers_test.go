@@ -51,6 +51,43 @@ func walkNames(array []byte) (names []string) {
 	return names
 }
 
+// A fuzzSubscription is a subscription with its parts cut out.
+type fuzzSubscription struct {
+	topics, claims, rack, profile []byte
+	generation                    int32
+	lostProfile                   bool
+}
+
+func (s subscription) cutFrom(b []byte) fuzzSubscription {
+	cut := func(at span) []byte {
+		if at.end <= 0 {
+			return nil
+		}
+		return b[at.start:at.end]
+	}
+	return fuzzSubscription{
+		claims: cut(s.claimsAt), rack: cut(s.rackAt), profile: cut(s.profileAt),
+		generation: s.generation, lostProfile: s.profileAt == lostProfile,
+	}
+}
+
+func readSubscription(format wireFormat, b, knownTopics []byte) (fuzzSubscription, error) {
+	var s subscription
+	topicsEnd, _, err := s.read(format, b, knownTopics)
+	if err != nil {
+		return fuzzSubscription{}, err
+	}
+	cut := s.cutFrom(b)
+	cut.topics = b[versionSize:topicsEnd]
+	return cut, nil
+}
+
+func readUserData(read func(*subscription, []byte, int), data []byte, generation int32) fuzzSubscription {
+	s := subscription{generation: generation}
+	read(&s, data, 0)
+	return s.cutFrom(data)
+}
+
 // readWithKmsg also accepts kafka-go's version 1 with the fields of version 0.
 func readWithKmsg(b []byte) (kmsg.ConsumerMemberMetadata, error) {
 	var meta kmsg.ConsumerMemberMetadata
@@ -103,29 +140,28 @@ func FuzzSubscription(f *testing.F) {
 	})
 }
 
-func requireSameSubscription(t *testing.T, format wireFormat, want kmsg.ConsumerMemberMetadata, got subscription) {
+func requireSameSubscription(t *testing.T, format wireFormat, want kmsg.ConsumerMemberMetadata, got fuzzSubscription) {
 	require.Equal(t, want.Topics, walkNames(got.topics))
 	if want.Rack != nil {
 		require.Equal(t, *want.Rack, string(got.rack))
 	} else {
 		require.Empty(t, got.rack)
 	}
-	var fromData subscription
+	var fromData fuzzSubscription
 	switch format {
 	case formatPlain:
 		if fromData.generation = noGeneration; isProfile(want.UserData) {
 			fromData.profile = want.UserData
 		}
 	case formatSticky:
-		fromData.generation = noGeneration
-		fromData.readStickyData(want.UserData) // FuzzStickyData judges this
+		fromData = readUserData((*subscription).readStickyData, want.UserData, noGeneration) // FuzzStickyData judges this
 	case formatCooperative:
 		var owned []fuzzEntry
 		for _, entry := range want.OwnedPartitions {
 			owned = append(owned, fuzzEntry(entry))
 		}
-		fromData.claims, fromData.generation = fuzzStickyBytes(noGeneration, owned...), want.Generation
-		fromData.readCooperativeData(want.UserData)
+		fromData = readUserData((*subscription).readCooperativeData, want.UserData, want.Generation)
+		fromData.claims = fuzzStickyBytes(noGeneration, owned...)
 	}
 	require.Equal(t, walkEntries(fromData.claims), walkEntries(got.claims))
 	require.Equal(t, fromData.profile, got.profile)
@@ -147,11 +183,10 @@ func FuzzStickyData(f *testing.F) {
 		// Other bytes than kmsg's own mean a negative length, which may or may not be -1.
 		plain := readable && bytes.HasPrefix(data, tidy)
 
-		got := subscription{generation: noGeneration}
-		got.readStickyData(data)
+		got := readUserData((*subscription).readStickyData, data, noGeneration)
 		if got.claims == nil {
 			require.False(t, plain, "kmsg reads it")
-			require.Equal(t, subscription{generation: noGeneration, lostProfile: bytes.Contains(data, []byte(profileMagic))}, got)
+			require.Equal(t, fuzzSubscription{generation: noGeneration, lostProfile: bytes.Contains(data, []byte(profileMagic))}, got)
 		} else {
 			require.True(t, readable, "kmsg refuses it")
 			require.Equal(t, want.CurrentAssignment, walkEntries(got.claims))
@@ -164,7 +199,7 @@ func FuzzStickyData(f *testing.F) {
 		}
 
 		// Under "cooperative-sticky" the same bytes give at most a generation and a profile.
-		cooperative := subscription{generation: noGeneration}
+		cooperative := fuzzSubscription{generation: noGeneration}
 		switch {
 		case len(data) > 4 && isProfile(data[4:]):
 			cooperative.generation, cooperative.profile = int32At(data, 0), data[4:]
@@ -173,11 +208,10 @@ func FuzzStickyData(f *testing.F) {
 		case got.claims != nil && len(data) == len(tidy):
 			cooperative.generation = want.Generation
 		}
-		undated, dated := subscription{generation: noGeneration}, subscription{generation: 5}
-		undated.readCooperativeData(data)
-		dated.readCooperativeData(data)
+		undated := readUserData((*subscription).readCooperativeData, data, noGeneration)
+		dated := readUserData((*subscription).readCooperativeData, data, 5)
 		require.Equal(t, cooperative, undated)
-		require.Equal(t, subscription{generation: 5, profile: cooperative.profile}, dated)
+		require.Equal(t, fuzzSubscription{generation: 5, profile: cooperative.profile}, dated)
 	})
 }
 

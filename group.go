@@ -32,6 +32,7 @@ type Group struct {
 	// claimantOf is by partition: the sole newest claimant, noMember or a tie.
 	// It is nil if nobody claims anything.
 	claimantOf []int32
+	tidy       tidyClaims
 
 	loads []float64 // by partition; nil unless they are known
 	racks *rackMap  // use rackMap()

@@ -11,7 +11,7 @@ import (
 )
 
 // compareText orders strings as Java does, by UTF-16 code unit.
-func compareText(a, b string) int {
+func compareText[Text string | []byte](a Text, b string) int {
 	i, end := 0, min(len(a), len(b))
 	for ; i+wordSize <= end; i += wordSize {
 		if differs := wordAt([]byte(a), i) ^ wordAt([]byte(b), i); differs != 0 {

@@ -2,9 +2,6 @@ package assignor
 
 import (
 	"bytes"
-	"encoding/binary"
-	"errors"
-	"fmt"
 	"math"
 )
 
@@ -30,276 +27,127 @@ const (
 	maxNameBytes = math.MaxInt16 // the longest string that the protocol can carry
 )
 
-var (
-	errCutShort = errors.New("is cut short")
-	errNegative = errors.New("has a negative length")
-)
+// A span is a part of a member's join bytes. An empty part is span{}.
+type span struct{ start, end int32 }
 
-func int16At(b []byte, at int) int { return int(int16(binary.BigEndian.Uint16(b[at : at+2 : at+2]))) }
-
-func int32At(b []byte, at int) int32 { return int32(binary.BigEndian.Uint32(b[at : at+4 : at+4])) }
-
-// A subscription is one member's join bytes, checked. Its slices point into them.
-type subscription struct {
-	topics     []byte // an array of names
-	claims     []byte // an array of names with partitions, or nothing
-	rack       []byte
-	profile    []byte // nil if the member sent none
-	generation int32
-	// lostProfile is set if a profile lies in user data that cannot be read.
-	lostProfile bool
+func spanOf(start, end int) span {
+	if start == end {
+		return span{}
+	}
+	return span{int32(start), int32(end)}
 }
 
-// readSubscription reads any version. knownTopics is an array that was checked
-// before: if this member's is the same, one comparison replaces the walk.
-func readSubscription(format wireFormat, b, knownTopics []byte) (s subscription, err error) {
-	s.generation = noGeneration
-	r := fieldReader{bytes: b}
-	version := r.version()
-	if knownTopics != nil && r.err == nil && bytes.HasPrefix(b[r.at:], knownTopics) {
-		s.topics, r.at = knownTopics, r.at+len(knownTopics)
-	} else {
-		s.topics = r.names("topic list")
-	}
-	userData := r.nullableBytes("user data")
-	var owned []byte
-	// kafka-go says version 1 and sends the fields of version 0.
-	if version > 1 || version == 1 && r.left() > 0 {
-		owned, _ = r.partitionLists("owned list")
-	}
-	generation := int32(noGeneration)
-	if version >= 2 {
-		generation = r.int32("generation")
-	}
-	if version >= 3 {
-		s.rack = r.nullableString("rack")
-	}
-	if r.err != nil {
-		return subscription{}, r.failure()
-	}
+// A subscription says where the parts of one member's join bytes are.
+type subscription struct {
+	claimsAt   span // an array of names with partitions
+	rackAt     span
+	profileAt  span // or lostProfile
+	generation int32
+}
 
-	switch format {
+// lostProfile stands for one that lies in user data that cannot be read.
+var lostProfile = span{none, none}
+
+// read checks any version, and returns where the topics end. If they are
+// knownTopics, an array that was checked before, one comparison replaces the walk.
+func (s *subscription) read(format wireFormat, b, knownTopics []byte) (topicsEnd int, areKnown bool, err error) {
+	version, err := readVersion(b)
+	if err != nil {
+		return 0, false, err
+	}
+	topicsEnd = versionSize + len(knownTopics)
+	if areKnown = knownTopics != nil && bytes.HasPrefix(b[versionSize:], knownTopics); !areKnown {
+		if topicsEnd = skipNames(b, versionSize); topicsEnd < 0 {
+			return 0, false, faultIn("topic list", topicsEnd)
+		}
+	}
+	dataEnd := skipNullableBytes(b, topicsEnd)
+	if dataEnd < 0 {
+		return 0, false, faultIn("user data", dataEnd)
+	}
+	if err := s.readLaterFields(version, b, dataEnd); err != nil {
+		return 0, false, err
+	}
+	if format != formatCooperative {
+		s.claimsAt, s.generation = span{}, noGeneration
+	}
+	switch b, data := b[:dataEnd], topicsEnd+4; format {
 	case formatPlain:
-		if isProfile(userData) {
-			s.profile = userData
+		if isProfile(b[data:]) {
+			s.profileAt = spanOf(data, dataEnd)
 		}
 	case formatSticky:
-		s.readStickyData(userData)
+		s.readStickyData(b, data)
 	case formatCooperative:
-		s.claims, s.generation = owned, generation
-		s.readCooperativeData(userData)
+		s.readCooperativeData(b, data)
 	}
 	s.generation = max(s.generation, noGeneration)
-	return s, nil
+	return topicsEnd, areKnown, nil
 }
 
-// readStickyData takes data that it cannot read for another program's.
-func (s *subscription) readStickyData(data []byte) {
-	r := fieldReader{bytes: data}
-	claims, lastName := r.partitionLists("claims")
-	generation := int32(noGeneration)
-	if r.left() > 0 {
-		generation = r.int32("generation")
+// readLaterFields reads those that came with versions 1 to 3.
+func (s *subscription) readLaterFields(version int, b []byte, at int) error {
+	*s = subscription{generation: noGeneration}
+	// kafka-go says version 1 and sends the fields of version 0.
+	if version == 0 || version == 1 && at == len(b) {
+		return nil
 	}
-	if r.err != nil {
-		s.lostProfile = bytes.Contains(data, []byte(profileMagic))
+	end, _ := skipPartitionLists(b, at)
+	if end < 0 {
+		return faultIn("owned list", end)
+	}
+	if s.claimsAt = spanOf(at, end); version == 1 {
+		return nil
+	}
+	if at = end + 4; at > len(b) {
+		return faultIn("generation", cutShort)
+	}
+	if s.generation = int32At(b, end); version == 2 {
+		return nil
+	}
+	if end = skipNullableString(b, at); end < 0 {
+		return faultIn("rack", end)
+	}
+	s.rackAt = spanOf(at+lengthSize, end)
+	return nil
+}
+
+// readStickyData reads b[at:]. It takes data that it cannot read for another program's.
+func (s *subscription) readStickyData(b []byte, at int) {
+	end, lastEntry := skipPartitionLists(b, at)
+	if end < 0 || end < len(b) && end+4 > len(b) {
+		if bytes.Contains(b[at:], []byte(profileMagic)) {
+			s.profileAt = lostProfile
+		}
 		return
 	}
-	s.claims, s.generation = claims, generation
-	if isProfile(lastName) {
-		s.profile = lastName
+	if s.claimsAt = spanOf(at, end); end < len(b) {
+		s.generation = int32At(b, end)
+	}
+	if lastEntry < end {
+		if field, nameEnd := fieldAt(b, lastEntry); isProfile(field[lengthSize:]) {
+			s.profileAt = spanOf(lastEntry+lengthSize, nameEnd)
+		}
 	}
 }
 
-// readCooperativeData also finds the generation of members whose version has no
-// field for it. Java and sarama send it alone, librdkafka and franz-go after
-// their claims.
-func (s *subscription) readCooperativeData(data []byte) {
-	if len(data) < 4 {
+// readCooperativeData reads b[at:]. It also finds the generation of members whose
+// version has no field for it. Java and sarama send it alone, librdkafka and
+// franz-go after their claims.
+func (s *subscription) readCooperativeData(b []byte, at int) {
+	if at+4 > len(b) {
 		return
 	}
-	if isProfile(data[4:]) {
-		s.profile = data[4:]
+	hasProfile := isProfile(b[at+4:])
+	if hasProfile {
+		s.profileAt = spanOf(at+4, len(b))
 	}
 	if s.generation >= 0 {
 		return
 	}
-	if len(data) == 4 || s.profile != nil {
-		s.generation = int32At(data, 0)
-		return
+	if at+4 == len(b) || hasProfile {
+		s.generation = int32At(b, at)
+	} else if end, _ := skipPartitionLists(b, at); end > 0 && end+4 == len(b) {
+		s.generation = int32At(b, end)
 	}
-	r := fieldReader{bytes: data}
-	if r.partitionLists("claims"); r.err == nil && r.left() == 4 {
-		s.generation = r.int32("generation")
-	}
-}
-
-// A fieldReader reads fields in turn. After its first error it reads zeros.
-type fieldReader struct {
-	bytes []byte
-	at    int
-	err   error
-	field string // the one that err is about
-}
-
-func (r *fieldReader) fail(field string, err error) {
-	if r.err == nil {
-		r.field, r.err = field, err
-	}
-	r.at = len(r.bytes)
-}
-
-func (r *fieldReader) left() int { return len(r.bytes) - r.at }
-
-func (r *fieldReader) failure() error { return fmt.Errorf("%s %w", r.field, r.err) }
-
-func (r *fieldReader) take(field string, size int) []byte {
-	switch {
-	case size < 0:
-		r.fail(field, errNegative)
-	case size > r.left():
-		r.fail(field, errCutShort)
-	default:
-		r.at += size
-		return r.bytes[r.at-size : r.at]
-	}
-	return nil
-}
-
-func (r *fieldReader) int16(field string) int {
-	if r.left() < 2 {
-		r.fail(field, errCutShort)
-		return 0
-	}
-	r.at += 2
-	return int16At(r.bytes, r.at-2)
-}
-
-func (r *fieldReader) int32(field string) int32 {
-	if r.left() < 4 {
-		r.fail(field, errCutShort)
-		return 0
-	}
-	r.at += 4
-	return int32At(r.bytes, r.at-4)
-}
-
-func (r *fieldReader) version() int {
-	version := r.int16("version")
-	if version < 0 {
-		r.fail("version", fmt.Errorf("%d is negative", version))
-	}
-	return version
-}
-
-func (r *fieldReader) nullableBytes(field string) []byte {
-	if size := r.int32(field); size != nullLength {
-		return r.take(field, int(size))
-	}
-	return nil
-}
-
-func (r *fieldReader) nullableString(field string) []byte {
-	if size := r.int16(field); size != nullLength {
-		return r.take(field, size)
-	}
-	return nil
-}
-
-// arrayLength reads a null array as an empty one.
-func (r *fieldReader) arrayLength(field string) int32 {
-	length := r.int32(field)
-	if length < nullLength {
-		r.fail(field, errNegative)
-	}
-	return max(length, 0)
-}
-
-// names returns an array of strings, with its length in front.
-func (r *fieldReader) names(field string) []byte {
-	start := r.at
-	b, end := r.bytes, start+4
-	for range r.arrayLength(field) {
-		if end+2 > len(b) {
-			r.fail(field, errCutShort)
-			return nil
-		}
-		size := int16At(b, end)
-		if size < 0 {
-			r.fail(field, errNegative)
-			return nil
-		}
-		end += 2 + size
-	}
-	return r.takeFrom(start, field, end)
-}
-
-// partitionLists returns an array of topics with their partitions, with its
-// length in front, and the name in its last entry.
-func (r *fieldReader) partitionLists(field string) (array, lastName []byte) {
-	start := r.at
-	b, end := r.bytes, start+4
-	nameStart, nameEnd := 0, 0
-	for range r.arrayLength(field) {
-		if end+2 > len(b) {
-			r.fail(field, errCutShort)
-			return nil, nil
-		}
-		nameStart, nameEnd = end+2, end+2+int16At(b, end)
-		if nameEnd < nameStart {
-			r.fail(field, errNegative)
-			return nil, nil
-		}
-		if end = nameEnd + 4; end > len(b) {
-			r.fail(field, errCutShort)
-			return nil, nil
-		}
-		switch count := int32At(b, nameEnd); {
-		case uint32(count) <= uint32(len(b)-end)/4:
-			end += 4 * int(count)
-		case count >= 0:
-			r.fail(field, errCutShort)
-			return nil, nil
-		case count != nullLength:
-			r.fail(field, errNegative)
-			return nil, nil
-		}
-	}
-	return r.takeFrom(start, field, end), b[nameStart:nameEnd]
-}
-
-// takeFrom goes back to start, and takes the bytes from there up to end.
-func (r *fieldReader) takeFrom(start int, field string, end int) []byte {
-	if r.err != nil {
-		return nil
-	}
-	r.at = start
-	return r.take(field, end-start)
-}
-
-// entriesOf returns the length of a checked array, and its entries.
-func entriesOf(array []byte) (count int, entries []byte) {
-	if len(array) == 0 {
-		return 0, nil
-	}
-	return int(max(int32At(array, 0), 0)), array[4:]
-}
-
-// fieldAt returns a string of a checked array with its length in front, and where
-// it ends. An offset is quicker to advance than a slice in the leader's longest loops.
-func fieldAt(array []byte, at int) (field []byte, end int) {
-	end = at + lengthSize + int(uint16(int16At(array, at)))
-	return array[at:end], end
-}
-
-// cutName splits checked entries after their first string.
-func cutName(entries []byte) (name, rest []byte) {
-	field, end := fieldAt(entries, 0)
-	return field[lengthSize:], entries[end:]
-}
-
-// cutPartitions splits checked entries after an array of partitions, four bytes each.
-func cutPartitions(entries []byte) (partitions, rest []byte) {
-	end := 4 + 4*int(max(int32At(entries, 0), 0))
-	return entries[4:end], entries[end:]
 }

@@ -12,12 +12,17 @@ func readAssignment(b []byte) (assigned map[string][]int32, array []byte, err er
 	if len(b) == 0 {
 		return map[string][]int32{}, nil, nil // the leader left this member out
 	}
-	r := fieldReader{bytes: b}
-	r.version()
-	array, _ = r.partitionLists("topic list")
-	if r.nullableBytes("user data"); r.err != nil {
-		return nil, nil, r.failure()
+	if _, err := readVersion(b); err != nil {
+		return nil, nil, err
 	}
+	end, _ := skipPartitionLists(b, versionSize)
+	if end < 0 {
+		return nil, nil, faultIn("topic list", end)
+	}
+	if fault := skipNullableBytes(b, end); fault < 0 {
+		return nil, nil, faultIn("user data", fault)
+	}
+	array = b[versionSize:end]
 
 	count, entries := entriesOf(array)
 	partitionCount := countPartitions(entries)

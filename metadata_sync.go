@@ -28,21 +28,29 @@ const blockSize = len(headerBlock{})
 // since Java fails on none.
 func writeAssignments(p *Plan, unreadable []string) (syncAssignments, error) {
 	g := p.group
-	w := syncWriter{plan: p, cursors: make([]syncCursor, len(g.members)+len(unreadable))}
+	syncs := make(syncAssignments, len(g.members)+len(unreadable))
+	for m := range g.members {
+		syncs[m].MemberID = g.members[m].id()
+	}
+	for i, id := range unreadable {
+		syncs[len(g.members)+i].MemberID = id
+	}
+	if len(unreadable) == 0 && amendClaims(p, syncs, g.mostChangesToAmend()) {
+		return syncs, nil
+	}
+	return syncs, writeAfresh(p, syncs)
+}
+
+func writeAfresh(p *Plan, syncs syncAssignments) error {
+	g := p.group
+	w := syncWriter{plan: p, cursors: make([]syncCursor, len(syncs)), syncs: syncs}
 	sizeEntries(p, w.cursors)
 	total, _ := sizeOfAll(g.balancer.format, w.cursors)
 	if total > maxSyncBytes {
-		return nil, overLimit("bytes of assignments", maxSyncBytes)
+		return overLimit("bytes of assignments", maxSyncBytes)
 	}
-	w.syncs = make(syncAssignments, len(w.cursors))
-	for m := range g.members {
-		w.syncs[m].MemberID = g.members[m].id()
-	}
-	for i, id := range unreadable {
-		w.syncs[len(g.members)+i].MemberID = id
-	}
-	runOnMembers(&g.balancer.config, w, len(w.cursors), total)
-	return w.syncs, nil
+	runOnMembers(&g.balancer.config, w, len(syncs), total)
+	return nil
 }
 
 // A syncWriter writes assignments once they are sized.
@@ -61,7 +69,7 @@ func (w syncWriter) run(first, end int) {
 	buffer, start := make([]byte, total+gaps), int64(0)
 	for i := range cursors {
 		c := &cursors[i]
-		size, gap := assignmentSize(format, c.at)
+		size, gap := assignmentSize(format, int64(c.at))
 		syncs[i].MemberAssignment = buffer[start : start+size : start+size]
 		c.at, c.topic, c.countAt = uint32(start)+versionSize+4, none, uint32(start)+versionSize
 		start += size + gap
@@ -76,15 +84,15 @@ func (w syncWriter) run(first, end int) {
 
 func sizeOfAll(format wireFormat, cursors []syncCursor) (total, gaps int64) {
 	for i := range cursors {
-		size, gap := assignmentSize(format, cursors[i].at)
+		size, gap := assignmentSize(format, int64(cursors[i].at))
 		total, gaps = total+size, gaps+gap
 	}
 	return total, gaps
 }
 
 // assignmentSize also returns the gap that makes up a block of room behind the entries.
-func assignmentSize(format wireFormat, entries uint32) (size, gap int64) {
-	array, userData := 4+int64(entries), int64(4)
+func assignmentSize(format wireFormat, entries int64) (size, gap int64) {
+	array, userData := 4+entries, int64(4)
 	if format == formatSticky {
 		userData += array + 4
 	}

@@ -26,24 +26,12 @@ type roster struct {
 // A member is one readable member. It is kept small, since groups with more
 // members than partitions spend most of their time on it: see surplus.
 type member struct {
-	join                        *kmsg.JoinGroupResponseMember
-	rackAt, claimsAt, profileAt span
-	generation                  int32
-	class                       int32
-	weight                      int32
-	draining, lostProfile       bool
-}
-
-// A span is a part of a member's join bytes.
-type span struct{ start, end int32 }
-
-// spanIn finds a slice that was cut from whole, and has all of its capacity left.
-func spanIn(whole, part []byte) span {
-	if len(part) == 0 {
-		return span{}
-	}
-	start := int32(cap(whole) - cap(part))
-	return span{start, start + int32(len(part))}
+	join *kmsg.JoinGroupResponseMember
+	subscription
+	class     int32
+	weight    int32
+	draining  bool
+	readsSome bool // of the group's topics
 }
 
 func (m *member) bytesAt(s span) []byte { return m.join.ProtocolMetadata[s.start:s.end] }
@@ -101,7 +89,7 @@ func (r *roster) admitMembers(read *joinReader, mayRepeat bool, scratch *slab) [
 		if class == none {
 			class = classes.find(topics, hash)
 		}
-		if m.class = class; m.lostProfile || m.profileAt != (span{}) {
+		if m.class = class; m.profileAt != (span{}) {
 			r.readProfile(m)
 		}
 		if kept < n {
@@ -152,7 +140,8 @@ func (r *roster) enrol(ids *hashIndex, joins []kmsg.JoinGroupResponseMember, i i
 }
 
 func (r *roster) readProfile(m *member) {
-	if m.lostProfile {
+	if m.profileAt == lostProfile {
+		m.profileAt = span{}
 		r.report(ProblemUserData, m.id(), "cannot read its user data, so its profile and its claims are lost")
 		return
 	}

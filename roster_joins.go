@@ -33,24 +33,20 @@ func (r joinReader) run(first, end int) {
 		m := &r.members[n]
 		m.join = &r.joins[r.order[n]]
 		whole := m.join.ProtocolMetadata
-		s, err := readSubscription(r.format, whole, lastTopics)
-		if err != nil || int32At(s.topics, 0) > maxTopics {
-			continue
-		}
-		m.rackAt, m.claimsAt, m.profileAt = spanIn(whole, s.rack), spanIn(whole, s.claims), spanIn(whole, s.profile)
-		m.generation, m.weight, m.lostProfile = s.generation, 1, s.lostProfile
-		// readSubscription returns the very slice that it was given, if that matched.
-		if lastTopics != nil && &s.topics[0] == &lastTopics[0] {
-			r.topicsEnd[n] = sameTopics
-		} else {
-			lastTopics, m.class, r.topicsEnd[n] = s.topics, hashTopics(s.topics), int32(versionSize+len(s.topics))
+		switch topicsEnd, areKnown, err := m.read(r.format, whole, lastTopics); {
+		case err != nil:
+		case areKnown:
+			m.weight, r.topicsEnd[n] = 1, sameTopics
+		case int32At(whole, versionSize) <= maxTopics:
+			lastTopics = whole[versionSize:topicsEnd]
+			m.weight, m.class, r.topicsEnd[n] = 1, hashTopics(lastTopics), int32(topicsEnd)
 		}
 	}
 }
 
 // failure says why run found a member unreadable.
 func (r joinReader) failure(m *member) error {
-	if _, err := readSubscription(r.format, m.join.ProtocolMetadata, nil); err != nil {
+	if _, _, err := m.read(r.format, m.join.ProtocolMetadata, nil); err != nil {
 		return err
 	}
 	return overLimit("topics", maxTopics)

@@ -17,12 +17,13 @@ import (
 // The caller sets ID, InstanceID and Claims from the rest of that answer. The
 // claims in the join bytes are left out: they date from before the last rebalance.
 func ParseScenarioMember(protocol string, joinBytes []byte) (ScenarioMember, error) {
-	s, err := readSubscription(formatPlain, joinBytes, nil)
+	s := member{join: &kmsg.JoinGroupResponseMember{ProtocolMetadata: joinBytes}}
+	topicsEnd, _, err := s.read(formatPlain, joinBytes, nil)
 	if err != nil {
 		return ScenarioMember{}, fmt.Errorf("decode a subscription of protocol %q: %w", protocol, err)
 	}
-	m := ScenarioMember{Rack: string(s.rack), Topics: []string{}}
-	for _, entries := entriesOf(s.topics); len(entries) > 0; {
+	m := ScenarioMember{Rack: string(s.rack()), Topics: []string{}}
+	for _, entries := entriesOf(joinBytes[versionSize:topicsEnd]); len(entries) > 0; {
 		var name []byte
 		name, entries = cutName(entries)
 		m.Topics = append(m.Topics, string(name))
@@ -30,8 +31,8 @@ func ParseScenarioMember(protocol string, joinBytes []byte) (ScenarioMember, err
 	slices.Sort(m.Topics)
 	m.Topics = slices.Compact(m.Topics)
 	for _, format := range formatsOf(protocol) {
-		if s, _ := readSubscription(format, joinBytes, nil); s.profile != nil { // formats differ only after the checks
-			m.Profile, _ = decodeProfile(slices.Clone(s.profile)) // it is what a leader would use
+		if _, _, err := s.read(format, joinBytes, nil); err == nil && s.profileAt.end > 0 {
+			m.Profile, _ = decodeProfile(slices.Clone(s.bytesAt(s.profileAt))) // it is what a leader would use
 			break
 		}
 	}

@@ -54,6 +54,9 @@ func (task *stickyTask) solveAsIfAlike(lanesByPool []int32) bool {
 // got, sets hi for the candidates, and returns how many partitions there are.
 func (s *alikeSolver) keepEverything() (open int32) {
 	s.free = s.scratch.take(len(s.topicNames))
+	if s.hasTidyClaims() && s.poolsAreAudiences {
+		return s.keepTidyClaims()
+	}
 	lastPoolOf, owned := s.scratch.takeFilled(len(s.members), none), s.scratch.take(len(s.members))
 	pool := int32(none)
 	for _, t := range s.lanes {
@@ -73,6 +76,18 @@ func (s *alikeSolver) keepEverything() (open int32) {
 		}
 	}
 	return open
+}
+
+// keepTidyClaims is keepEverything where every claimant is a candidate.
+func (s *alikeSolver) keepTidyClaims() (open int32) {
+	copy(s.plan.ownerOf, s.claimants)
+	for t, claimed := range s.tidy.ofTopic {
+		s.free[t] = s.sizeOf(int32(t)) - claimed
+	}
+	for m, claimed := range s.tidy.ofMember {
+		s.counts[m].got, s.counts[m].hi = claimed, int32(oneIf(s.members[m].readsSome))
+	}
+	return int32(s.partitionCount())
 }
 
 func keepLane(owners, claimants, owned, lastPoolOf []int32, pool int32) (kept int32) {

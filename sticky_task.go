@@ -16,6 +16,8 @@ type stickyTask struct {
 	// A pool is the lanes that have the same candidates.
 	poolOf     []int32 // by topic; set for lanes only
 	candidates lists   // by pool: members, ascending; may be empty
+	// poolsAreAudiences is set if every topic is a lane, open to all of its subscribers.
+	poolsAreAudiences bool
 
 	// By partition of a lane, for all of its parts together:
 	claimants []int32 // as Group.claimantOf; a claimant that is no candidate keeps nothing
@@ -43,7 +45,7 @@ func newStickyTask(g *Group, p *Plan) *stickyTask {
 		}
 	}
 	if setOf == nil && p.restrictionOf == nil && !slices.ContainsFunc(g.members, func(m member) bool { return m.draining }) {
-		task.poolOf, task.candidates = g.audienceOf, g.audiences
+		task.poolOf, task.candidates, task.poolsAreAudiences = g.audienceOf, g.audiences, true
 	} else {
 		task.formPools(setOf)
 	}
