@@ -2,6 +2,7 @@ package assignor_test
 
 import (
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -33,7 +34,7 @@ var memoryWorkloads = []workload{
 }
 
 func TestRebalanceMakesAtMost100Allocations(t *testing.T) {
-	for _, w := range memoryWorkloads {
+	for _, w := range append(slices.Clip(memoryWorkloads), huntFind("most that a hunt has found", 441)) {
 		t.Run(w.name, func(t *testing.T) {
 			g := w.build(t)
 			for _, protocol := range benchProtocols {

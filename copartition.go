@@ -124,7 +124,7 @@ func (task *stickyTask) joinRacks(sets lists) {
 		joined.intern(apart.at(rackSet))
 	}
 	task.rackSets, task.rackSetOf = &joined.lists, slices.Clone(apartSetOf)
-	var racks []int32
+	racks := task.scratch.take(int(task.rackCount))
 	for set := range sets.count() {
 		topics := sets.at(set)
 		joinedSetOf := task.rackSetOf[task.firstPart[topics[0]]:]

@@ -14,6 +14,7 @@ type network struct {
 	nodes []node
 
 	residual
+	tokens
 	search
 }
 
@@ -22,8 +23,9 @@ type node struct {
 	price  int64
 
 	firstStep, endStep [2]int32 // by direction: see stepsOf
-	cursor             int32    // the next step to try
-	heapAt             int32    // place in the heap, from 1
+	endSlot            int32    // its slots follow its steps
+	cursor             int32    // the next step or slot to try
+	heapAt             int32    // place in the heap, from 1; below 0 for a token
 }
 
 // A linear arc costs the same for every unit. On a convex one the k-th unit costs
@@ -63,7 +65,7 @@ func (n *network) reserve(kept, most int) {
 	if n.arcs = n.arcs[:kept]; cap(n.arcs) < most {
 		n.arcs = append(make([]arc, 0, most), n.arcs...)
 	}
-	n.isListed, n.tolerance, n.work = false, 0, 0
+	n.isListed, n.heights, n.tolerance, n.work = false, nil, 0, 0
 }
 
 // addArc sets the fields in place, since copying a fresh struct stalls the
@@ -85,8 +87,8 @@ func (n *network) setFlow(i, flow int32) {
 	if change := int64(flow - a.flow); change != 0 {
 		n.nodes[a.tail].excess -= change
 		n.nodes[a.head].excess += change
-		if a.flow = flow; change > 0 && n.isListed {
-			n.noteCarrying(i)
+		if a.flow = flow; n.isListed {
+			n.noteChange(i)
 		}
 	}
 }
@@ -124,7 +126,7 @@ func (n *network) narrow() {
 		}
 	}
 	// Steps with no room do no harm, but are worth dropping once they are many.
-	n.isListed = n.isListed && 3*open > len(n.steps)
+	n.isListed = n.isListed && !n.hasTokens() && 3*open > len(n.steps)
 	for v := range n.nodes {
 		n.nodes[v].price = 0
 	}

@@ -3,6 +3,11 @@ package assignor
 // fixAcyclicArcs fixes the flow of every arc that lies on no cycle of steps with
 // room, and so cannot change. That only saves later work: see nested-fresh.
 func (n *network) fixAcyclicArcs() {
+	// Any earlier listing of this network will do, if it has every node.
+	if n.heights == nil || n.hasTokens() {
+		n.isListed = false
+		n.listSteps(false)
+	}
 	clear(n.heights)
 	c := componentSearch{network: n, stack: n.spare[:0]}
 	for v := range n.heights {

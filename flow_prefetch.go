@@ -17,7 +17,7 @@ func (n *network) prefetchSteps(batch []int32, direction way) {
 	var sum int32
 	for _, v := range batch {
 		node := &nodes[v]
-		sum += steps[min(node.firstStep[direction&back], last)].to + steps[max(node.endStep[direction&back]-1, 0)].to
+		sum += steps[min(node.firstStep[direction&back], last)].to + steps[max(node.endStep[direction&back]-1, 0)].to + steps[max(node.endSlot-1, 0)].to
 	}
 	runtime.KeepAlive(sum)
 }
@@ -44,6 +44,9 @@ func (n *network) prefetchPushes(batch []int32) {
 	count, heights := 0, n.heights
 	for _, v := range batch {
 		node, height := &n.nodes[v], heights[v]
+		if height == stranded {
+			continue
+		}
 		for _, s := range n.steps[node.cursor:max(node.cursor, min(node.cursor+firstSteps, node.endStep[n.mirror&back]))] {
 			found[count] = s
 			count += oneIf(heights[s.to] < height)

@@ -89,20 +89,41 @@ func (n *network) scanStepsInto(batch []int32, distance int64) {
 		}
 	}
 	n.follow(leads[:found], distance)
+	if n.hasTokens() {
+		n.scanMovesInto(batch, distance)
+	}
 }
 
 func (n *network) follow(leads []lead, distance int64) {
 	nodes, heights := n.nodes, n.heights
 	n.prefetchLeads(leads)
 	for _, l := range leads {
-		if heights[l.from] != unvisited || !n.hasRoom(l.way) {
-			continue
+		if heights[l.from] == unvisited && n.hasRoom(l.way) {
+			n.offer(l.from, distance, n.length(l.way, nodes[l.to].price+distance-nodes[l.from].price), heights[l.to]+1)
 		}
-		from, height := &nodes[l.from], heights[l.to]+1
-		if length := n.length(l.way, nodes[l.to].price+distance-from.price); length == 0 {
-			n.reach(l.from, distance, height)
-		} else if from.heapAt == 0 || distance+length < n.heap[from.heapAt-1].distance {
-			n.approach(heapEntry{distance + length, l.from, height})
+	}
+}
+
+func (n *network) scanMovesInto(batch []int32, distance int64) {
+	inward, heights, nodes := n.mirror^back, n.heights, n.nodes
+	for _, v := range batch {
+		slots, price := n.slotsOf(v), nodes[v].price+distance
+		n.work += int64(len(slots))
+		for _, slot := range slots {
+			for _, far := range n.farEnds(v, slot, inward) {
+				if heights[far.to] == unvisited {
+					n.offer(far.to, distance, n.moveLength(slot, far, inward, price-nodes[far.to].price), heights[v]+1)
+				}
+			}
 		}
+	}
+}
+
+// offer shows a node a path that is so much longer than the search's distance.
+func (n *network) offer(v int32, distance, length int64, height int32) {
+	if at := n.nodes[v].heapAt; length == 0 {
+		n.reach(v, distance, height)
+	} else if at == 0 || distance+length < n.heap[at-1].distance {
+		n.approach(heapEntry{distance + length, v, height})
 	}
 }

@@ -32,13 +32,44 @@ func (n *network) discharge(v int32) {
 				from.cursor = int32(at)
 				return
 			}
-			if steps[at] != s { // noteCarrying has put another in its place
+			if steps[at] != s { // noteChange has put another in its place
 				at--
 			}
 		}
 	}
+	if from.endStep[back] < from.endSlot {
+		if n.moveTokens(v); from.excess == 0 {
+			return
+		}
+	}
 	if n.reprice(v); heights[v] != stranded {
 		n.active = append(n.active, v)
+	}
+}
+
+// moveTokens goes on with a discharge, through the node's slots.
+func (n *network) moveTokens(v int32) {
+	from, heights, outward := &n.nodes[v], n.heights, n.mirror&back
+	height := heights[v]
+	for at := max(from.cursor, from.endStep[back]); at < from.endSlot; at++ {
+		slot := n.steps[at]
+		for _, far := range n.farEnds(v, slot, outward) {
+			if heights[far.to] >= height || n.moveLength(slot, far, outward, n.nodes[far.to].price-from.price) != 0 {
+				continue
+			}
+			if heights[far.to] == 0 && n.nodes[far.to].excess == 0 { // its deficit is gone
+				n.reprice(far.to)
+				continue
+			}
+			if n.holders[slot.to] = far; outward == back {
+				n.holders[slot.to] = step{v, slot.way}
+			}
+			if n.deliver(from, far.to, 1); from.excess == 0 {
+				from.cursor = at
+				return
+			}
+			break
+		}
 	}
 }
 
@@ -61,62 +92,26 @@ func (n *network) push(from *node, v int32, w way, gain int64) {
 	if isRefused {
 		units = -to.excess
 	}
-	if w&back == back {
-		a.flow -= int32(units)
-	} else if units > 0 {
-		if a.flow == a.lo {
-			n.noteCarrying(w.arc())
-		}
-		a.flow += int32(units)
+	if units > 0 {
+		n.noteChange(w.arc())
+		a.flow += int32(units) * (1 - 2*int32(w&back))
+		n.deliver(from, v, units)
 	}
+	if isRefused {
+		n.reprice(v)
+	}
+}
+
+func (n *network) deliver(from *node, v int32, units int64) {
+	to := &n.nodes[v]
 	n.work++
 	if to.excess < 0 {
 		n.deficit -= units
-	} else if to.excess == 0 && units > 0 {
+	} else if to.excess == 0 {
 		n.active = append(n.active, v)
 		if n.heights[v] == unvisited {
 			n.reprice(v)
 		}
 	}
 	from.excess, to.excess = from.excess-units, to.excess+units
-	if isRefused {
-		n.reprice(v)
-	}
-}
-
-// reprice lowers a node's price just enough to free a step from it, and lifts
-// the node above the lowest that such a step leads to.
-func (n *network) reprice(v int32) {
-	from, heights, outward := &n.nodes[v], n.heights, n.mirror&back
-	if heights[v] == unvisited {
-		n.touched = append(n.touched, v)
-	}
-	if n.work > n.phaseEnd {
-		heights[v] = stranded
-		return
-	}
-	steps := n.stepsOf(v, outward)
-	n.work += int64(len(steps)) + 4
-	nodes, price := n.nodes, from.price
-	shortest, lowest, at := int64(noRoom), int32(stranded), 0
-	for i, s := range steps {
-		height := heights[s.to]
-		if shortest == 0 && height >= lowest || !n.hasRoom(s.way^outward) {
-			continue
-		}
-		if length := n.length(s.way^outward, nodes[s.to].price-price); length < shortest || length == shortest && height < lowest {
-			shortest, lowest, at = length, height, i
-			if length == 0 && height <= heights[v] && heights[v] != unvisited {
-				break // discharge found none lower
-			}
-		}
-	}
-	if shortest == noRoom || lowest == stranded {
-		heights[v] = stranded
-		return
-	}
-	if n.tolerance > 0 && shortest > 0 {
-		at = 0 // the new price may free earlier steps too
-	}
-	from.price, heights[v], from.cursor = from.price-shortest, lowest+1, from.firstStep[outward]+int32(at)
 }

@@ -11,8 +11,8 @@ import "math"
 // used up, its nodes are repriced one by one, until that has cost some part of
 // what the phase's start did.
 type search struct {
-	everyNode []int32
-	scope     []int32 // the nodes being solved; no step with room leaves them
+	everyNode []int32 // but the tokens
+	scope     []int32 // the nodes being solved; any other that they lead to is stranded
 	heights   []int32 // by node; apart from it, since most steps need no more
 	// touched is the nodes that a phase gave a height. Between phases it is
 	// those with an excess or a deficit.
@@ -40,12 +40,14 @@ type search struct {
 const listsPerSearch = 5
 
 // moveSearchInto takes memory for so many lists of every node.
-func (s *search) moveSearchInto(numbers []int32) {
-	nodes := len(numbers) / listsPerSearch
-	s.everyNode, s.heights, s.touched = numbers[:nodes], numbers[nodes:2*nodes], numbers[2*nodes:2*nodes]
-	s.active, s.spare = numbers[3*nodes:3*nodes], numbers[4*nodes:4*nodes]
-	for v := range s.everyNode {
-		s.everyNode[v] = int32(v)
+func (n *network) moveSearchInto(numbers []int32) {
+	nodes := len(n.nodes)
+	n.everyNode, n.heights, n.touched = numbers[:0], numbers[nodes:2*nodes], numbers[2*nodes:2*nodes]
+	n.active, n.spare = numbers[3*nodes:3*nodes], numbers[4*nodes:4*nodes]
+	for v := range n.nodes {
+		if !n.nodes[v].isToken() {
+			n.everyNode = append(n.everyNode, int32(v))
+		}
 	}
 }
 
@@ -74,7 +76,7 @@ func (n *network) drain(scope []int32, mayMirror bool, goOn func(moved int64) bo
 		if !n.priceFromDeficits() {
 			break
 		}
-		n.phaseEnd = n.work + (n.work-start)*2/5
+		n.phaseEnd = n.work + (n.work-start)/4
 		n.pushDownhill()
 		moved := before - n.deficit
 		pace = float64(moved) / float64(n.work-start)

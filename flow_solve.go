@@ -12,9 +12,12 @@ func (n *network) maximise(scope []int32, mayMirror bool) {
 // drainAll lists the steps only if there is something to search for.
 func (n *network) drainAll(goOn func(moved int64) bool) {
 	n.excess, n.deficit = 0, 0
-	if slices.ContainsFunc(n.nodes, func(v node) bool { return v.excess != 0 }) {
-		n.listSteps()
+	// A smaller tolerance may leave a token at too dear an option, with no excess to show for it.
+	if n.isListed && n.hasTokens() || slices.ContainsFunc(n.nodes, func(v node) bool { return v.excess != 0 }) {
+		n.listSteps(n.seeksTokens)
+		n.layTokens()
 		n.drain(n.everyNode, true, goOn)
+		n.putTokensOnArcs()
 	}
 }
 
@@ -76,6 +79,8 @@ func (n *network) worstError() (worst int64) {
 			if a.flow > a.lo {
 				worst = max(worst, a.unitCost(a.flow)-gain)
 			}
+		} else if n.hasTokens() && a.flow < a.hi {
+			worst = max(worst, n.gain(a)-int64(a.cost))
 		}
 	}
 	return worst

@@ -3,13 +3,13 @@ package assignor
 // The residual network is what a search walks. It is listed only once a search
 // needs it, which a good first guess avoids.
 //
-// Flow can be taken back only from an arc that carries some, and most never do.
-// So a node's steps are kept in an order that lets a search pass over those:
+// Most arcs are empty or full, and so have room one way only. A node's steps are
+// kept in an order that lets a search pass over those of the other way:
 //
-//	arcs out, empty | arcs out or in, carrying | arcs in, empty
+//	room away from it | room either way | room toward it | its slots
 //
-// The first two parts can take flow from the node, the last two can bring it
-// some. An arc that has carried stays in the middle. See dense-fresh-racks.
+// An arc moves to the middle when its flow first changes, and stays there. See
+// dense-fresh-racks.
 type residual struct {
 	steps    []step
 	stepOf   []int32 // by way: its step, or none if its arc is not listed or in the middle
@@ -40,10 +40,6 @@ func (n *network) stepsOf(v int32, direction way) []step {
 	return n.steps[node.firstStep[direction&back]:node.endStep[direction&back]]
 }
 
-func (n *network) everyStepOf(v int32) []step {
-	return n.steps[n.nodes[v].firstStep[along]:n.nodes[v].endStep[back]]
-}
-
 // hasRoom says whether a way can carry more, whatever it costs.
 func (n *network) hasRoom(w way) bool {
 	a := &n.arcs[w.arc()]
@@ -70,61 +66,23 @@ func (n *network) length(w way, gain int64) int64 {
 	return 0
 }
 
-// listSteps leaves out the arcs whose flow is fixed.
-func (n *network) listSteps() {
-	if n.isListed {
+// noteChange moves the steps of an arc to the middle, unless they are there.
+func (n *network) noteChange(i int32) {
+	at := (*[2]int32)(n.stepOf[2*i:])
+	if at[along] == none {
 		return
 	}
-	arcs, nodes := n.arcs, len(n.nodes)
-	numbers := resized(n.stepOf, 2*len(arcs)+listsPerSearch*nodes)
-	stepOf, lists := numbers[:2*len(arcs)], numbers[2*len(arcs):]
-	// Each of a node's three parts is filled through a cursor of its own.
-	const parts = 3
-	cursors := zeroed(lists, parts*nodes)
-	for i := range arcs {
-		if a := &arcs[i]; a.isOpen() {
-			carries := oneIf(a.flow > a.lo)
-			cursors[parts*int(a.tail)+carries]++
-			cursors[parts*int(a.head)+2-carries]++
+	for _, step := range at {
+		node := &n.nodes[n.arcs[i].tail^n.arcs[i].head^n.steps[step].to]
+		if step < node.firstStep[back] {
+			node.firstStep[back]--
+			n.swapSteps(step, node.firstStep[back])
+		} else {
+			n.swapSteps(step, node.endStep[along])
+			node.endStep[along]++
 		}
 	}
-	var total int32
-	for v := range n.nodes {
-		node, next := &n.nodes[v], (*[parts]int32)(cursors[parts*v:])
-		middle := total + next[0]
-		node.firstStep, node.endStep[along] = [2]int32{total, middle}, middle+next[1]
-		node.endStep[back] = node.endStep[along] + next[2]
-		next[0], next[1], next[2], total = total, middle, node.endStep[along], node.endStep[back]
-	}
-	steps := resized(n.steps, int(total))
-	for i := range arcs {
-		a, at := &arcs[i], (*[2]int32)(stepOf[2*i:])
-		if !a.isOpen() {
-			at[along] = none
-			continue
-		}
-		carries := oneIf(a.flow > a.lo)
-		out, in := &cursors[parts*int(a.tail)+carries], &cursors[parts*int(a.head)+2-carries]
-		steps[*out], steps[*in] = step{a.head, way(2 * i)}, step{a.tail, way(2*i) + back}
-		at[along], at[back] = *out|-int32(carries), *in
-		*out++
-		*in++
-	}
-	n.steps, n.stepOf, n.isListed = steps, stepOf, true
-	n.moveSearchInto(lists)
-}
-
-// noteCarrying moves the steps of an arc that has got some flow to the middle.
-func (n *network) noteCarrying(i int32) {
-	if n.stepOf[2*i] == none {
-		return
-	}
-	tail, head := &n.nodes[n.arcs[i].tail], &n.nodes[n.arcs[i].head]
-	tail.firstStep[back]--
-	n.swapSteps(n.stepOf[2*i], tail.firstStep[back])
-	n.swapSteps(n.stepOf[2*i+1], head.endStep[along])
-	head.endStep[along]++
-	n.stepOf[2*i] = none
+	at[along] = none
 }
 
 func (n *network) swapSteps(at, edge int32) {

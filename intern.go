@@ -31,8 +31,10 @@ type hashIndex struct {
 }
 
 func newHashIndex(s *slab, expected int) hashIndex {
-	return hashIndex{slots: s.take(4 << bits.Len(uint(expected)))}
+	return hashIndex{slots: s.take(indexSize(expected))}
 }
+
+func indexSize(expected int) int { return 4 << bits.Len(uint(expected)) }
 
 // find returns the number with this hash that matches, or none.
 func (x *hashIndex) find(hash uint64, matches func(number int32) bool) int32 {
@@ -78,7 +80,8 @@ type listSet struct {
 }
 
 func newListSet(s *slab, count, size int) listSet {
-	return listSet{lists: newLists(s, count, size), index: newHashIndex(s, count)}
+	one := slab{free: s.take(count + 1 + size + indexSize(count))}
+	return listSet{lists: newLists(&one, count, size), index: newHashIndex(&one, count)}
 }
 
 // intern returns the number of a list, and copies the list if it is new.
@@ -103,7 +106,7 @@ func (s *listSet) intern(list []int32) int32 {
 func (s *listSet) grow(nextSize int) {
 	count := grown(len(s.start))
 	const typicalSize = 8 // longer lists get their room as they come
-	size, slots := len(s.items)+count*min(1+nextSize, typicalSize), 4<<bits.Len(uint(count-1))
+	size, slots := len(s.items)+count*min(1+nextSize, typicalSize), indexSize(count-1)
 	numbers := make([]int32, count+size+slots)
 	s.start, s.items = append(numbers[:0:count], s.start...), append(numbers[count:count:count+size], s.items...)
 	s.index.moveInto(numbers[count+size:])

@@ -144,7 +144,28 @@ func TestShortcutsScoreAsTheFullSolverDoes(t *testing.T) {
 		want, got := scorePlan(g, rules, mustSettle(t, inFull, g, rules)), scorePlan(g, rules, mustSettle(t, rules.balancer(false), g, rules))
 		require.Equal(t, rules.rank(want), rules.rank(got), "seed %d\nrules: %#v\ngroup: %v", seed, rules, g)
 	}
-	require.GreaterOrEqual(t, min(skipped.FreshAndEven, skipped.Matching, skipped.AsIfAlike, skipped.RacksTie), 5, "%+v", skipped)
+	require.GreaterOrEqual(t, min(skipped.FreshAndEven, skipped.Matching, skipped.AsIfAlike, skipped.RacksTie, skipped.Tokens, skipped.WholePools), 5, "%+v", skipped)
+}
+
+// These networks are large enough for the search to prefetch, and too large for the oracle.
+func TestManyRacksScoreAsTheFullSolverDoes(t *testing.T) {
+	t.Parallel()
+	var skipped assignor.SkippedShortcuts
+	for seed := range trialSeeds(6) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		w := workload{
+			members: 800 + rng.IntN(800), topics: 300, partitions: 30, width: 20, zones: huntChoice(rng, 12, 100), replicas: 2,
+			reads: huntChoice(rng, readsRandom, readsWindow, readsTree), start: huntChoice(rng, startUnaware, startRange, startScattered),
+			leave: rng.IntN(50), evenTopics: seed%2 == 0, maxWeight: []int{0, 7, 10_000}[seed%3],
+		}
+		g := w.build(t)
+		inFull := assignor.New("in-full", assignor.StrategyFunc(skipped.AssignInFull), g.rules.options()...)
+		score := func(b *assignor.Balancer) planScore {
+			return scorePlan(g.testGroup, g.rules, mustSettle(t, b, g.testGroup, g.rules))
+		}
+		require.Equal(t, g.rules.rank(score(inFull)), g.rules.rank(score(g.ours(benchSticky))), "seed %d: %+v", seed, w)
+	}
+	require.Positive(t, min(skipped.Tokens, skipped.WholePools))
 }
 
 // Above 10,000 partitions a budget may cut the search for spread short, but only

@@ -70,8 +70,9 @@ func (r *rackMap) add(name string) (rack int32) {
 func (r *rackMap) build(g *Group) {
 	const fewRacks = 7
 	var scratch slab // not the group's: a strategy may get here from any goroutine
+	scratch.reserve(len(g.members) + g.partitionCount() + leastChunk)
+	r.rackOf, r.setOf = scratch.takeFilled(len(g.members), none), scratch.take(g.partitionCount())
 	memberRacks := newNameTable(&scratch, fewRacks, fewRacks*2*wordSize, len(g.members))
-	r.rackOf = scratch.takeFilled(len(g.members), none)
 	for m := range g.members {
 		if at := g.members[m].rackAt; at != (span{}) {
 			field := g.members[m].bytesAt(span{at.start - lengthSize, at.end})
@@ -86,9 +87,9 @@ func (r *rackMap) build(g *Group) {
 		r.add(memberRacks.name(rack))
 	}
 
-	r.sets = newListSet(&scratch, 2*fewRacks, 8*fewRacks)
+	sets := max(2*fewRacks, int(min(int64(r.memberRacks)*int64(r.memberRacks), int64(len(r.setOf)))))
+	r.sets = newListSet(&scratch, sets, 4*sets)
 	r.sets.intern(nil)
-	r.setOf = scratch.take(g.partitionCount())
 	var topics map[string]kgo.TopicMetadata
 	finder := rackSetFinder{rackMap: r, racks: scratch.take(fewRacks)}
 	if g.info.Topics != nil && g.info.Brokers != nil {

@@ -12,7 +12,11 @@ func (f *classFinder) find(topics []byte, hash int32) int32 {
 	recent := &f.recent[int(hash)&(len(f.recent)-1)]
 	if *recent == 0 || string(f.topicLists[*recent-1]) != string(topics) {
 		if classes := len(f.topicLists); classes == cap(f.topicLists) {
-			f.topicLists = append(make([][]byte, 0, min(max(128*classes, 2), f.most)), f.topicLists...)
+			room := min(2, f.most)
+			if classes > 0 {
+				room = f.most
+			}
+			f.topicLists = append(make([][]byte, 0, room), f.topicLists...)
 		}
 		f.topicLists = append(f.topicLists, topics)
 		*recent = int32(len(f.topicLists))

@@ -9,18 +9,20 @@ package assignor
 // either kind and the rest, so each is solved apart, at a level of its own. The
 // rest are done. Neither kind can be everyone, so the recursion ends.
 func (c *coarseNetwork) balance() {
-	c.listSteps()
-	everyone := c.scratch.take(len(c.nodes) - 1)[:0]
+	c.listSteps(false)
+	fill(c.heights, stranded)
 	// Stocks come first, so that free partitions are placed before others move.
-	for v := c.sink() + 1; int(v) < len(c.nodes); v++ {
-		everyone = append(everyone, v)
-	}
-	for m := range c.sink() {
-		everyone = append(everyone, m)
-	}
+	everyone := c.scratch.take(len(c.nodes) - 1)[:0]
+	everyone = append(append(everyone, c.everyNode[c.sink()+1:]...), c.everyNode[:c.sink()]...)
+	c.partOf = c.scratch.take(len(c.nodes))
 	c.balancePart(everyone, make([]arc, 0, len(c.members)))
 	for m := range c.members {
 		c.arcs[m].cost, c.arcs[m].held = 0, linear
+	}
+	for i := len(c.members); i < len(c.arcs) && c.parts > 1; i++ {
+		if a := &c.arcs[i]; c.partOf[a.tail] != c.partOf[a.head] {
+			a.hi = 0
+		}
 	}
 }
 
@@ -50,8 +52,9 @@ func (c *coarseNetwork) balancePart(part []int32, shares []arc) {
 	if c.fillTo(part, level, false); c.excess > 0 {
 		flooded, part = c.cutOff(part, false)
 	}
+	c.parts++
 	for _, v := range part {
-		if v < c.sink() {
+		if c.heights[v], c.partOf[v] = stranded, c.parts; v < c.sink() {
 			share, open := &c.arcs[v], c.openShare(v)
 			c.setFlow(v, share.flow+int32(c.nodes[v].excess))
 			share.lo, share.hi = open.flowAt(level-1), open.flowAt(level)
@@ -93,34 +96,26 @@ func (c *coarseNetwork) fillTo(part []int32, level int64, mayMirror bool) {
 
 // cutOff separates the nodes that can reach a deficit, or else those that an
 // excess can reach. The flow is at its maximum, so none crosses between the two.
+// It strands the nodes that it cuts off, which keeps searches of the rest out of them.
 func (c *coarseNetwork) cutOff(part []int32, towardDeficit bool) (cut, rest []int32) {
-	const outside, inside = 0, -1 // as heights
 	reached, direction := c.spare[:0], way(oneIf(towardDeficit))
 	for _, v := range part {
-		excess := c.nodes[v].excess
-		if c.heights[v] = outside; excess != 0 && (excess < 0) == towardDeficit {
-			c.heights[v], reached = inside, append(reached, v)
+		if excess := c.nodes[v].excess; excess != 0 && (excess < 0) == towardDeficit {
+			c.heights[v], reached = stranded, append(reached, v)
 		}
 	}
 	for i := 0; i < len(reached); i++ {
 		for _, s := range c.stepsOf(reached[i], direction) {
-			if c.heights[s.to] != inside && c.hasRoom(s.way^direction) {
-				c.heights[s.to], reached = inside, append(reached, s.to)
-			}
-		}
-	}
-	for _, v := range reached {
-		for _, s := range c.everyStepOf(v) {
-			if c.heights[s.to] != inside && s.to != c.sink() {
-				c.arcs[s.way.arc()].hi = 0
+			if c.heights[s.to] == unvisited && c.hasRoom(s.way^direction) {
+				c.heights[s.to], reached = stranded, append(reached, s.to)
 			}
 		}
 	}
 
 	cut, rest = part[:0], reached[:0]
 	for _, v := range part {
-		if c.heights[v] == inside {
-			c.heights[v], cut = outside, append(cut, v)
+		if c.heights[v] == stranded {
+			cut = append(cut, v)
 		} else {
 			rest = append(rest, v)
 		}

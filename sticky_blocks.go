@@ -1,13 +1,12 @@
 package assignor
 
-import "slices"
-
 // Pools that are neighbours in topic order often have most candidates in common.
 // Those move to a block that both lead to, and so on up a binary tree. A member
 // that reads a long run of topics then has a few arcs, not one for each topic:
 // see window-double.
 type blockTree struct {
 	blocks       []block // the pools come first
+	members      []int32 // of all blocks
 	hubsPerBlock int32   // at most
 }
 
@@ -18,15 +17,16 @@ type block struct {
 	firstHub, endHub int32 // 0 until it is in the network
 }
 
-func newBlockTree(task *stickyTask) blockTree {
+// findBlocks reuses the memory of an earlier tree.
+func (t *blockTree) findBlocks(task *stickyTask) {
 	pools := task.candidates.count()
-	t := blockTree{blocks: make([]block, 0, 2*pools), hubsPerBlock: task.rackCount + 1}
-	candidates := lists{start: task.candidates.start, items: slices.Clone(task.candidates.items)}
+	t.blocks, t.hubsPerBlock = resized(t.blocks, 2*int(pools))[:0], task.rackCount+1
+	t.members = append(t.members[:0], task.candidates.items...)
+	candidates := lists{start: task.candidates.start, items: t.members}
 	for pool := range pools {
 		t.addBlock(candidates.at(pool))
 	}
 	t.shareMembers(0, pools, task.scratch.take(len(task.members)))
-	return t
 }
 
 func (t *blockTree) addBlock(members []int32) int32 {
@@ -47,7 +47,7 @@ func (t *blockTree) shareMembers(first, end int32, common []int32) int32 {
 	const worthSharing = 4
 	left, right := &t.blocks[a], &t.blocks[b]
 	common = keepCommon(append(common[:0], left.members...), right.members)
-	if len(common) < worthSharing*int(t.hubsPerBlock) || worthSharing*len(common) < min(len(left.members), len(right.members)) {
+	if len(common) < worthSharing+nodeCost*int(t.hubsPerBlock-1) || worthSharing*len(common) < min(len(left.members), len(right.members)) {
 		return none
 	}
 	left.members, right.members = dropCommon(left.members, common), dropCommon(right.members, common)

@@ -6,34 +6,48 @@ type coarseNetwork struct {
 	*solver
 	hubs      hubTree
 	nodeCount int32
+
+	// No best plan passes a partition between the parts that balance finds.
+	partOf []int32 // by node, from 1
+	parts  int32
 }
 
-func (s *solver) newCoarseNetwork() *coarseNetwork {
-	c := &coarseNetwork{solver: s, nodeCount: s.sink() + 1}
-	c.hubs = newHubTree(c)
-	c.addShares(c.hubs.makeRoom() + c.mostKeepArcs())
-	for m := range s.members {
-		c.arcs[m].hi = unbounded
+// build keeps the shares, if an earlier network has been balanced.
+func (c *coarseNetwork) build() {
+	c.nodeCount = c.sink() + 1
+	c.hubs.start(c)
+	if moreArcs := c.hubs.makeRoom() + c.mostKeepArcs(); c.isBalanced() {
+		c.reserve(len(c.members), len(c.members)+moreArcs)
+	} else {
+		c.addShares(moreArcs)
+		for m := range c.members {
+			c.arcs[m].hi = unbounded
+		}
 	}
-	for stocks := range s.stocksByPool {
+	for stocks := range c.stocksByPool {
 		c.hubs.addStocks(stocks)
 	}
 
-	s.scratch.expect(int(c.nodeCount))
+	c.scratch.expect(int(c.nodeCount))
 	c.nodes = zeroed(c.nodes, int(c.nodeCount))
-	c.nodes[s.sink()].excess = -int64(len(s.items))
-	for _, st := range s.stocks {
-		c.nodes[st.node].excess = int64(st.size)
+	for _, share := range c.arcs[:c.sink()] {
+		c.nodes[share.tail].excess = -int64(share.flow)
+		c.nodes[c.sink()].excess += int64(share.flow)
 	}
-	for i := range s.stocks {
-		for k := s.stocks[i].firstKeep; k < s.stocks[i].endKeep; k++ {
+	for _, st := range c.stocks {
+		c.nodes[st.node].excess = int64(st.size)
+		c.nodes[c.sink()].excess -= int64(st.size)
+	}
+	for i := range c.stocks {
+		for k := c.stocks[i].firstKeep; k < c.stocks[i].endKeep; k++ {
 			if a := &c.arcs[k]; a.cost == 0 {
 				c.setFlow(k, a.hi) // start from the current assignment, and repair it
 			}
 		}
 	}
-	return c
 }
+
+func (c *coarseNetwork) isBalanced() bool { return c.parts > 0 }
 
 func (c *coarseNetwork) addNode() int32 {
 	c.nodeCount++

@@ -29,13 +29,14 @@ type rackGroup struct {
 }
 
 // nodeCost is what a node costs a search, counted in arcs.
-const nodeCost = 10
+const nodeCost = 16
 
-func newHubTree(c *coarseNetwork) hubTree {
-	return hubTree{
-		coarseNetwork: c, blockTree: newBlockTree(c.stickyTask), groups: make([]rackGroup, c.rackCount+1),
+func (t *hubTree) start(c *coarseNetwork) {
+	*t = hubTree{
+		coarseNetwork: c, blockTree: t.blockTree, groups: zeroed(t.groups, int(c.rackCount)+1),
 		racks: c.scratch.take(int(c.rackCount) + 1)[:0], nextInRack: c.scratch.take(len(c.members)),
 	}
+	t.findBlocks(c.stickyTask)
 }
 
 // makeRoom returns an upper bound on the arcs that addStocks will add.

@@ -3,7 +3,7 @@ package assignor
 import "slices"
 
 // SkippedShortcuts counts the shortcuts that [AssignSticky] would have taken.
-type SkippedShortcuts struct{ FreshAndEven, Matching, AsIfAlike, RacksTie int }
+type SkippedShortcuts struct{ FreshAndEven, Matching, AsIfAlike, RacksTie, Tokens, WholePools int }
 
 // AssignInFull is AssignSticky without its shortcuts.
 func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
@@ -17,6 +17,11 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 				skipped.Matching++
 			} else if task.solveAsIfAlike(lanes) {
 				skipped.AsIfAlike++
+			} else {
+				s := newSolver(task)
+				s.weighPiles(lanes)
+				skipped.Tokens += oneIf(s.seeksTokens)
+				skipped.WholePools += oneIf(s.balancesWholePools)
 			}
 			copy(p.ownerOf, pins)
 		}

@@ -15,6 +15,8 @@ type solver struct {
 	network
 	unit []int32 // by member: the cost of its first partition
 
+	balancesWholePools bool
+
 	tally   []int32 // by member; all 0 between uses
 	keepers []int32 // room for tallyKeepers
 }
@@ -32,7 +34,9 @@ func (task *stickyTask) solve() {
 		return
 	}
 	if lanes := task.lanesByPool(); !task.solveByMatching(lanes) && !task.solveAsIfAlike(lanes) {
-		newSolver(task).solveInFull(lanes)
+		s := newSolver(task)
+		s.weighPiles(lanes)
+		s.solveInFull(lanes)
 	}
 }
 
@@ -40,12 +44,36 @@ func newSolver(task *stickyTask) *solver {
 	return &solver{stickyTask: task, unit: task.unitCosts(), tally: task.scratch.take(len(task.members)), keepers: task.scratch.take(len(task.members) + 1)}
 }
 
+// weighPiles turns on the shortcuts that pay where racks break topics into many small piles.
+func (s *solver) weighPiles(lanesByPool []int32) {
+	if s.rackSetOf == nil {
+		return
+	}
+	var piles, stocks int64 // at most
+	var pool, room int32 = none, 0
+	for _, t := range lanesByPool {
+		if pool != s.poolOf[t] {
+			pool, room = s.poolOf[t], s.rackSets.count()
+		}
+		more := min(s.sizeOf(t), room)
+		piles, stocks, room = piles+int64(min(s.sizeOf(t), s.rackSets.count())), stocks+int64(more), room-more
+	}
+	const smallPile, candidatesPerStock = 4, 64
+	s.seeksTokens = smallPile*piles > int64(s.partitionCount())
+	s.balancesWholePools = candidatesPerStock*stocks > int64(len(s.candidates.items))
+}
+
 func (s *solver) solveInFull(lanesByPool []int32) {
+	coarse := &coarseNetwork{solver: s}
+	if s.balancesWholePools {
+		coarse.balanceWholePools(lanesByPool)
+	}
 	if s.takeInventory(lanesByPool, nil, int32(s.partitionCount())); len(s.items) == 0 {
 		return
 	}
-	coarse := s.newCoarseNetwork()
-	coarse.balance()
+	if coarse.build(); !coarse.isBalanced() {
+		coarse.balance()
+	}
 	if s.rackSetOf != nil {
 		coarse.minimiseLocality()
 	}
