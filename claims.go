@@ -32,7 +32,7 @@ func (g *Group) resolveClaims(r *roster, indexOf []int32) {
 	for m := range g.members {
 		if claims := g.members[m].claims(); len(claims) > 4 {
 			if g.claimantOf == nil {
-				g.claimantOf = g.newPartitionTable()
+				g.claimantOf = g.scratch.takeFilled(g.partitionCount(), noMember)
 				reader = g.newClaimReader(&r.topics, indexOf)
 			}
 			reader.read(int32(m), claims, r.classTopics.at(g.members[m].class))

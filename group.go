@@ -51,13 +51,6 @@ const noMember = none
 
 func (g *Group) partitionCount() int { return int(g.firstPart[len(g.topicNames)]) }
 
-// newPartitionTable returns noMember for every partition.
-func (g *Group) newPartitionTable() []int32 {
-	table := make([]int32, g.partitionCount())
-	fill(table, noMember)
-	return table
-}
-
 func (g *Group) sizeOf(t int32) int32 { return g.firstPart[t+1] - g.firstPart[t] }
 
 func (g *Group) subscribersOf(t int32) []int32 { return g.audiences.at(g.audienceOf[t]) }

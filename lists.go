@@ -10,7 +10,7 @@ type slab struct {
 }
 
 const (
-	leastChunk     = 256
+	leastChunk     = 512
 	slicesPerChunk = 8
 )
 

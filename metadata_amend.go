@@ -11,10 +11,10 @@ type amender struct {
 	syncs   syncAssignments
 }
 
-// mostChangesToAmend is about where writing afresh costs the same: see odd-skewed and surplus.
+// mostChangesToAmend is about where writing afresh costs the same: see small, surplus and odd-skewed.
 func (g *Group) mostChangesToAmend() int {
-	const partitionsPerChange, partitionsPerMember = 32, 4
-	return (g.partitionCount() - partitionsPerMember*len(g.members)) / partitionsPerChange
+	const toStart, perMember, perChange = 256, 4, 32 // costs, in partitions written afresh
+	return (g.partitionCount() - toStart - perMember*len(g.members)) / perChange
 }
 
 // amendClaims reports false, and writes nothing, if the claims are untidy or the

@@ -42,7 +42,7 @@ type Plan struct {
 const skippedPart = noMember - 1
 
 func (p *Plan) init(g *Group) {
-	p.group, p.ownerOf, p.isBlank = g, g.newPartitionTable(), true
+	p.group, p.ownerOf, p.isBlank = g, g.scratch.takeFilled(g.partitionCount(), noMember), true
 }
 
 func (p *Plan) ownersOf(t int32) []int32 {

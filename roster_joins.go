@@ -27,7 +27,7 @@ const (
 func (r joinReader) run(first, end int) {
 	var lastTopics []byte
 	for n := first; n < end; n++ {
-		if (n-first)%prefetchBatch == 0 {
+		if (n-first)%prefetchBatch == 0 && end-first > prefetchBatch {
 			prefetch(r.joins, r.order[n:min(n+prefetchBatch, end)])
 		}
 		m := &r.members[n]

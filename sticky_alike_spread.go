@@ -1,5 +1,7 @@
 package assignor
 
+import "math/bits"
+
 // A portion is what a member takes of a lane or, below 0, what it gives.
 type portion struct {
 	member int32
@@ -23,7 +25,7 @@ type laneSpreader struct {
 	takerPool int32
 	held      []int32   // by member plus one: its count in the current lane; all 0 between lanes
 	holdings  []holding // of the current lane's givers
-	ranking   urgencyRanking
+	urgencies []int32   // of the current lane's portions
 }
 
 type holding struct{ member, count int32 }
@@ -52,7 +54,7 @@ func (s *alikeSolver) spreadByLane() (misplaced int32) {
 		return misplaced
 	}
 	if s.needy > 0 {
-		l.ranking = newUrgencyRanking(s.scratch, len(s.members))
+		l.urgencies = s.scratch.take(len(s.members))
 	}
 	var start int32
 	for _, t := range s.lanes {
@@ -142,12 +144,12 @@ func clearTally(held, holders []int32) {
 
 // listHoldings takes the givers out of the tally.
 func (l *laneSpreader) listHoldings(holders []int32) {
-	holdings, held, counts, found := l.holdings[:cap(l.holdings)], l.held, l.counts, 0
-	for _, m := range holders {
-		if uint(m) < uint(len(counts)) {
-			count := held[m+1] & -int32(oneIf(counts[m].isGiver))
-			holdings[found] = holding{m, count}
-			held[m+1], found = held[m+1]-count, found+oneIf(count > 0)
+	holdings, held, counts, found := l.holdings[:cap(l.holdings)], l.held[1:][:len(l.counts)], l.counts, 0
+	for _, holder := range holders {
+		if m := uint(holder); m < uint(len(counts)) {
+			count := held[m] & -int32(oneIf(counts[m].isGiver))
+			holdings[found] = holding{holder, count}
+			held[m], found = held[m]-count, found+oneIf(count > 0)
 		}
 	}
 	l.holdings = holdings[:found]
@@ -183,9 +185,10 @@ func (l *laneSpreader) fillBelow(level int32, takers []int32) (portions []portio
 		p := portion{m, min(max(2*(level-held[m])-1, 0), 2*counts[m].hi)}
 		portions[i], halves, odd = p, halves+int64(p.halves), odd+int64(p.spareRoom())
 	}
+	given := portions[len(takers):][:len(l.holdings)]
 	for i, h := range l.holdings {
 		p := portion{h.member, min(2*level-1, 2*min(h.count, counts[h.member].hi)) - 2*h.count}
-		portions[len(takers)+i], halves, odd = p, halves+int64(p.halves), odd+int64(p.spareRoom())
+		given[i], halves, odd = p, halves+int64(p.halves), odd+int64(p.spareRoom())
 	}
 	return portions, (halves - odd) / 2, odd
 }
@@ -219,16 +222,37 @@ func (l *laneSpreader) handOutSpareUnits(portions []portion, spare int32) (fit b
 		}
 		return spare == 0
 	}
-	for i, p := range portions {
-		if p.spareRoom() > 0 {
-			c := &counts[p.member]
-			l.ranking.add(int32(i), c.lo-c.got, c.hi-c.got, c.chances)
-			c.chances--
+	urgencies := l.urgencies[:len(portions)]
+	least, atLeast := weighUrgencies(urgencies, portions, counts, spare)
+	for i, urgency := range urgencies {
+		if urgency > least || urgency == least && atLeast > 0 {
+			p := &portions[i]
+			p.halves, atLeast = p.halves+1, atLeast-int32(oneIf(urgency == least))
+			counts[p.member].got++
 		}
 	}
-	for _, i := range l.ranking.takeAll()[:spare] {
-		portions[i].halves++
-		counts[portions[i].member].got++
-	}
 	return true
+}
+
+// weighUrgencies returns the least that gets one of the spare units, and how many do at it.
+func weighUrgencies(urgencies []int32, portions []portion, counts []memberCount, spare int32) (least, atLeast int32) {
+	var withUrgency [topUrgency + 1]int32
+	var seen uint64
+	for i, p := range portions[:len(urgencies)] {
+		urgency := int32(none)
+		if p.spareRoom() > 0 {
+			c := &counts[p.member]
+			urgency = urgencyOf(c.lo-c.got, c.hi-c.got, c.chances) & topUrgency
+			withUrgency[urgency]++
+			c.chances, seen = c.chances-1, seen|1<<uint(urgency)
+		}
+		urgencies[i] = urgency
+	}
+	for ; seen != 0; seen &^= 1 << least {
+		if least = int32(bits.Len64(seen) - 1); spare <= withUrgency[least] {
+			break
+		}
+		spare -= withUrgency[least]
+	}
+	return least, spare
 }

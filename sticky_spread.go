@@ -84,7 +84,7 @@ func (f *fineNetwork) handOutSpareUnits() {
 				pipes = append(pipes, j)
 			} else if a.spareRoomAt(level) == 1 {
 				share, got := &arcs[a.head], int32(nodes[a.head].excess)
-				ranking.add(j, share.lo-got, share.hi-got, chances[a.head])
+				ranking.add(j, urgencyOf(share.lo-got, share.hi-got, chances[a.head]))
 				chances[a.head]--
 			}
 		}

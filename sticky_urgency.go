@@ -20,13 +20,16 @@ func newUrgencyRanking(scratch *slab, most int) urgencyRanking {
 	return urgencyRanking{takers: scratch.take(most), urgencies: scratch.take(most), sorted: scratch.take(most)}
 }
 
-// add gives a taker an urgency: 0 if it has no room, 1 if it has no need, and
-// above that the share of its chances left that it has to take.
-func (r *urgencyRanking) add(taker, need, room, chances int32) {
-	urgency := min(max(room, 0), 1)
+// urgencyOf is 0 for a member with no room, 1 for one with no need, and above that
+// the share of its chances left that it has to take.
+func urgencyOf(need, room, chances int32) int32 {
 	if need > 0 {
-		urgency = 2 + int32(uint32(min(need, chances))*(topUrgency-2)/uint32(chances))
+		return 2 + int32(uint32(min(need, chances))*(topUrgency-2)/uint32(chances))
 	}
+	return int32(oneIf(room > 0))
+}
+
+func (r *urgencyRanking) add(taker, urgency int32) {
 	r.takers[r.found], r.urgencies[r.found] = taker, urgency
 	r.found++
 	r.count[urgency&topUrgency]++
