@@ -46,8 +46,8 @@ func (n *network) minimiseLinear() {
 //
 // An exact phase may move a single unit over each convex arc. So while progress
 // is slow the tolerance widens, from the given one up, and then it shrinks back
-// to 0 in rounds. Once the work is over budget it only widens, which soon ends
-// the search with a flow that is nearly the cheapest.
+// to 0 in rounds. Once the work is over budget no new round starts, which ends the
+// search with a flow that is nearly the cheapest.
 func (n *network) minimiseConvex(leastTolerance, budget int64) {
 	const (
 		factor       = 4
@@ -56,7 +56,7 @@ func (n *network) minimiseConvex(leastTolerance, budget int64) {
 	)
 	for isFirstRound := true; ; isFirstRound = false {
 		n.drainAll(func(moved int64) bool {
-			if n.excess > 0 && n.work > budget || isFirstRound && n.excess > slowProgress*moved {
+			if n.excess > slowProgress*moved && (isFirstRound || n.work > budget) {
 				n.tolerance = min(max(factor*n.tolerance, leastTolerance), maxTolerance)
 			}
 			return true
