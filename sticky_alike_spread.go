@@ -1,7 +1,5 @@
 package assignor
 
-import "math/bits"
-
 // A portion is what a member takes of a lane or, below 0, what it gives.
 type portion struct {
 	member int32
@@ -16,7 +14,7 @@ func (p portion) spareRoom() int32 { return p.halves & 1 }
 // A laneSpreader makes the guess of guessSpread with no network. Weights are
 // equal, so a water level is just a count. See medium and one-topic.
 type laneSpreader struct {
-	*alikeSolver
+	alikeSolver
 	portions []portion
 	endOf    []int32 // by topic: where its portions end
 	spareOf  []int32 // by topic: the units at its water level that it has to hand out
@@ -37,7 +35,7 @@ func (s *alikeSolver) spreadByLane() (misplaced int32) {
 		return 0
 	}
 	l := laneSpreader{
-		alikeSolver: s, endOf: s.scratch.take(len(s.topicNames)), spareOf: s.scratch.take(len(s.topicNames)),
+		alikeSolver: *s, endOf: s.scratch.take(len(s.topicNames)), spareOf: s.scratch.take(len(s.topicNames)),
 		takers: s.scratch.take(len(s.members)), takerPool: none, held: s.scratch.take(len(s.members) + 1),
 	}
 	l.portions = make([]portion, 0, l.mostPortions())
@@ -210,49 +208,4 @@ func (l *laneSpreader) keepPortions(portions []portion) {
 		kept++
 	}
 	l.portions = l.portions[:len(l.portions)+kept]
-}
-
-func (l *laneSpreader) handOutSpareUnits(portions []portion, spare int32) (fit bool) {
-	counts := l.counts
-	if l.needy == 0 {
-		for i := 0; i < len(portions) && spare > 0; i++ {
-			if p, c := &portions[i], &counts[portions[i].member]; p.spareRoom() > 0 && c.got < c.hi {
-				p.halves, c.got, spare = p.halves+1, c.got+1, spare-1
-			}
-		}
-		return spare == 0
-	}
-	urgencies := l.urgencies[:len(portions)]
-	least, atLeast := weighUrgencies(urgencies, portions, counts, spare)
-	for i, urgency := range urgencies {
-		if urgency > least || urgency == least && atLeast > 0 {
-			p := &portions[i]
-			p.halves, atLeast = p.halves+1, atLeast-int32(oneIf(urgency == least))
-			counts[p.member].got++
-		}
-	}
-	return true
-}
-
-// weighUrgencies returns the least that gets one of the spare units, and how many do at it.
-func weighUrgencies(urgencies []int32, portions []portion, counts []memberCount, spare int32) (least, atLeast int32) {
-	var withUrgency [topUrgency + 1]int32
-	var seen uint64
-	for i, p := range portions[:len(urgencies)] {
-		urgency := int32(none)
-		if p.spareRoom() > 0 {
-			c := &counts[p.member]
-			urgency = urgencyOf(c.lo-c.got, c.hi-c.got, c.chances) & topUrgency
-			withUrgency[urgency]++
-			c.chances, seen = c.chances-1, seen|1<<uint(urgency)
-		}
-		urgencies[i] = urgency
-	}
-	for ; seen != 0; seen &^= 1 << least {
-		if least = int32(bits.Len64(seen) - 1); spare <= withUrgency[least] {
-			break
-		}
-		spare -= withUrgency[least]
-	}
-	return least, spare
 }
