@@ -45,6 +45,7 @@ var worstWorkloads = []workload{
 	huntFind("window-12-racks", 267),
 	huntFind("window-fresh-racks", 168),
 	huntFind("tree-100-racks", 192),
+	huntFind("tiny-topics-weights", 215),
 }
 
 func huntFind(name string, seed uint64) workload {

@@ -53,13 +53,18 @@ func (n *network) minimiseConvex(leastTolerance, budget int64) {
 		factor       = 4
 		slowProgress = 16 // phases still needed, at this phase's pace
 		maxTolerance = 1 << 58
+		// A round that soon has little left leaves that to the next: see random-racks-even-topics.
+		fewPhases, littleLeft = 10, 32
 	)
 	for isFirstRound := true; ; isFirstRound = false {
+		var atStart, phases int64
 		n.drainAll(func(moved int64) bool {
 			if n.excess > slowProgress*moved && (isFirstRound || n.work > budget) {
 				n.tolerance = min(max(factor*n.tolerance, leastTolerance), maxTolerance)
 			}
-			return true
+			atStart, phases = max(atStart, n.excess+moved), phases+1
+			isLastRound := n.tolerance == 0 || n.work > budget
+			return isLastRound || phases > fewPhases || littleLeft*n.excess > atStart
 		})
 		if n.tolerance == 0 || n.work > budget {
 			return

@@ -65,10 +65,7 @@ func (v *inventory) stocksByPool(yield func([]stock) bool) {
 // takeInventory lists up to mostItems partitions. Those of a member that keeps
 // all it owns go straight into the plan.
 func (s *solver) takeInventory(lanesByPool []int32, keepsAll []bool, mostItems int32) {
-	rackSets := int32(1)
-	if s.rackSetOf != nil {
-		rackSets = s.rackSets.count()
-	}
+	rackSets := s.rackSetCount()
 	var piles int32
 	for _, t := range lanesByPool {
 		piles += min(s.sizeOf(t), rackSets)

@@ -44,23 +44,20 @@ func newSolver(task *stickyTask) *solver {
 	return &solver{stickyTask: task, unit: task.unitCosts(), tally: task.scratch.take(len(task.members)), keepers: task.scratch.take(len(task.members) + 1)}
 }
 
-// weighPiles turns on the shortcuts that pay where racks break topics into many small piles.
+// weighPiles turns on the shortcuts that pay where piles are many and small.
 func (s *solver) weighPiles(lanesByPool []int32) {
-	if s.rackSetOf == nil {
-		return
-	}
 	var piles, stocks int64 // at most
 	var pool, room int32 = none, 0
 	for _, t := range lanesByPool {
 		if pool != s.poolOf[t] {
-			pool, room = s.poolOf[t], s.rackSets.count()
+			pool, room = s.poolOf[t], s.rackSetCount()
 		}
 		more := min(s.sizeOf(t), room)
-		piles, stocks, room = piles+int64(min(s.sizeOf(t), s.rackSets.count())), stocks+int64(more), room-more
+		piles, stocks, room = piles+int64(min(s.sizeOf(t), s.rackSetCount())), stocks+int64(more), room-more
 	}
-	const smallPile, candidatesPerStock = 4, 64
+	const smallPile, candidatesPerStock = 3, 64
 	s.seeksTokens = smallPile*piles > int64(s.partitionCount())
-	s.balancesWholePools = candidatesPerStock*stocks > int64(len(s.candidates.items))
+	s.balancesWholePools = s.rackSetOf != nil && candidatesPerStock*stocks > int64(len(s.candidates.items))
 }
 
 func (s *solver) solveInFull(lanesByPool []int32) {

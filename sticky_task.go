@@ -149,6 +149,14 @@ func markPool(lastPoolOf, candidates []int32, pool int32) {
 	}
 }
 
+// rackSetCount is 1 if locality is no aim.
+func (task *stickyTask) rackSetCount() int32 {
+	if task.rackSetOf == nil {
+		return 1
+	}
+	return task.rackSets.count()
+}
+
 // isLocal reports whether a partition in this rack set costs m no locality.
 func (task *stickyTask) isLocal(rackSet, m int32) bool {
 	return task.rackOf[m] == none || isAmongSorted(task.rackSets.at(rackSet), task.rackOf[m])
