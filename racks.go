@@ -87,7 +87,9 @@ func (r *rackMap) build(g *Group) {
 		r.add(memberRacks.name(rack))
 	}
 
-	sets := max(2*fewRacks, int(min(int64(r.memberRacks)*int64(r.memberRacks), int64(len(r.setOf)))))
+	const manyRacks = 128
+	racks := int(min(r.memberRacks, manyRacks))
+	sets := max(2*fewRacks, min(racks*racks, len(r.setOf))) // a guess, as if each had two replicas
 	r.sets = newListSet(&scratch, sets, 4*sets)
 	r.sets.intern(nil)
 	var topics map[string]kgo.TopicMetadata
