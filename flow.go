@@ -16,6 +16,7 @@ type network struct {
 	residual
 	tokens
 	search
+	errands
 }
 
 type node struct {

@@ -1,14 +1,13 @@
 package assignor
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // priceFromDeficits prices nodes by their distance to the nearest deficit, which
 // makes the shortest paths free, and sets heights along them. It makes the
 // sources that it reaches active, and says whether there are any.
-//
-// It is Dijkstra's search, backward, with a queue in place of the heap for steps
-// of length 0. Once it has reached every source, the nodes that are left count
-// as just as far, so a small repair costs little in a large network.
 func (n *network) priceFromDeficits() bool {
 	unbalanced, sources := append(n.spare[:0], n.touched...), 0
 	n.touched, n.active = n.touched[:0], n.active[:0]
@@ -19,10 +18,28 @@ func (n *network) priceFromDeficits() bool {
 			sources++
 		}
 	}
+	n.searchBack(sources, math.MaxInt64)
+	for _, v := range unbalanced {
+		if n.heights[v] == unvisited {
+			n.heights[v], n.touched = stranded, append(n.touched, v)
+		}
+	}
+	slices.Reverse(n.active) // the farthest go first, and gather the rest on their way
+	return len(n.active) > 0
+}
+
+// searchBack goes on from the nodes that are reached until so many sources are, or
+// the work is at its end.
+//
+// It is Dijkstra's search, with a queue in place of the heap for steps of length
+// 0. The nodes that are left count as just as far as the last, so a small repair
+// costs little in a large network.
+func (n *network) searchBack(sources int, end int64) {
 	var distance int64
-	for next := 0; len(n.active) < sources && (next < len(n.touched) || len(n.heap) > 0); {
+	for next := 0; len(n.active) < sources && n.work < end && (next < len(n.touched) || len(n.heap) > 0); {
 		if next < len(n.touched) {
-			batch := n.touched[next:min(next+prefetchBatch, len(n.touched))]
+			// Batches start small, since the search may be about to end.
+			batch := n.touched[next:min(next+min(1+next/4, prefetchBatch), len(n.touched))]
 			n.scanStepsInto(batch, distance)
 			next += len(batch)
 			continue
@@ -41,14 +58,6 @@ func (n *network) priceFromDeficits() bool {
 		n.nodes[n.touched[i]].price += distance
 	}
 	n.work += int64(len(n.touched))
-
-	for _, v := range unbalanced {
-		if n.heights[v] == unvisited {
-			n.heights[v], n.touched = stranded, append(n.touched, v)
-		}
-	}
-	slices.Reverse(n.active) // the farthest go first, and gather the rest on their way
-	return len(n.active) > 0
 }
 
 func (n *network) reach(v int32, distance int64, height int32) {

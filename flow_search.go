@@ -78,9 +78,11 @@ func (n *network) drain(scope []int32, mayMirror bool, goOn func(moved int64) bo
 		}
 		n.phaseEnd = n.work + (n.work-start)/4
 		n.pushDownhill()
-		moved := before - n.deficit
-		pace = float64(moved) / float64(n.work-start)
-		if n.keepUnbalanced(n.touched); goOn != nil && !goOn(moved) {
+		pace = float64(before-n.deficit) / float64(n.work-start)
+		if n.keepUnbalanced(n.touched); !n.ignoresCosts && n.excess > 0 {
+			n.runErrands(n.work - start)
+		}
+		if goOn != nil && !goOn(before-n.deficit) {
 			break
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"log/slog"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -166,6 +167,33 @@ func TestManyRacksScoreAsTheFullSolverDoes(t *testing.T) {
 		require.Equal(t, g.rules.rank(score(inFull)), g.rules.rank(score(g.ours(benchSticky))), "seed %d: %+v", seed, w)
 	}
 	require.Positive(t, min(skipped.Tokens, skipped.WholePools))
+}
+
+// Errands run only on large networks unless they are forced. That they ran shows in
+// a plan that breaks its ties another way.
+func TestOracleWithErrands(t *testing.T) {
+	t.Parallel()
+	var otherPlans int
+	for seed := range trialSeeds(40) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		w := workload{
+			members: 60 + rng.IntN(60), topics: 30 + rng.IntN(60), partitions: 1 + rng.IntN(16), width: 3 + rng.IntN(12),
+			reads: huntChoice(rng, readsRandom, readsPopular, readsWindow, readsTree),
+			start: huntChoice(rng, startUnaware, startRange, startFresh, startScattered),
+			leave: rng.IntN(9), zones: huntChoice(rng, 0, 3, 12), replicas: 1 + rng.IntN(2),
+			evenTopics: seed%2 == 0, maxWeight: []int{0, 7, 10_000}[seed%3],
+		}
+		g := w.build(t)
+		plan := func(errands bool) testPlan {
+			return mustSettle(t, assignor.New("errands", assignor.AssignWithErrands(errands), g.rules.options()...), g.testGroup, g.rules)
+		}
+		with := plan(true)
+		require.NoError(t, checkOptimal(g.testGroup, g.rules, with), "seed %d: %+v", seed, w)
+		if !reflect.DeepEqual(with, plan(false)) {
+			otherPlans++
+		}
+	}
+	require.GreaterOrEqual(t, otherPlans, 10)
 }
 
 // Above 10,000 partitions a budget may cut the search for spread short, but only

@@ -1,6 +1,9 @@
 package assignor
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // SkippedShortcuts counts the shortcuts that [AssignSticky] would have taken.
 type SkippedShortcuts struct{ FreshAndEven, Matching, AsIfAlike, RacksTie, Tokens, WholePools int }
@@ -30,7 +33,24 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 			task.rackSetOf, task.rackSets, task.rackCount = racks.setOf, &racks.sets.lists, racks.memberRacks
 			task.joinRacks(p.joinedSets)
 		}
-		newSolver(task).solveInFull(task.lanesByPool())
+		s := newSolver(task)
+		s.leastAllowance = math.MaxInt64
+		s.solveInFull(task.lanesByPool())
 		task.copyToJoinedTopics()
 	})
+}
+
+// AssignWithErrands is the general path, with errands after every phase or none.
+func AssignWithErrands(always bool) StrategyFunc {
+	return func(g *Group, p *Plan) error {
+		return p.fillWith(g, func(g *Group, p *Plan) {
+			task := newStickyTask(g, p)
+			s, lanes := newSolver(task), task.lanesByPool()
+			if s.leastAllowance = math.MaxInt64; always {
+				s.leastAllowance = 0
+			}
+			s.weighPiles(lanes)
+			s.solveInFull(lanes)
+		})
+	}
 }

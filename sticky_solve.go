@@ -41,7 +41,9 @@ func (task *stickyTask) solve() {
 }
 
 func newSolver(task *stickyTask) *solver {
-	return &solver{stickyTask: task, unit: task.unitCosts(), tally: task.scratch.take(len(task.members)), keepers: task.scratch.take(len(task.members) + 1)}
+	s := &solver{stickyTask: task, unit: task.unitCosts(), tally: task.scratch.take(len(task.members)), keepers: task.scratch.take(len(task.members) + 1)}
+	s.errands = errands{depot: s.sink(), leastAllowance: usualLeastAllowance}
+	return s
 }
 
 // weighPiles turns on the shortcuts that pay where piles are many and small.
