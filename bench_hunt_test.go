@@ -1,6 +1,7 @@
 package assignor_test
 
 import (
+	"cmp"
 	"flag"
 	"math"
 	"math/rand/v2"
@@ -11,6 +12,7 @@ import (
 var (
 	huntFrom  = flag.Uint64("hunt.from", 0, "the first seed of BenchmarkHunt")
 	huntSeeds = flag.Uint64("hunt.seeds", 10, "how many groups BenchmarkHunt draws")
+	huntHard  = flag.Bool("hunt.hard", false, "give each of them weights and even topics")
 )
 
 // The hunt covers groups for which a rebalance is meant to take under a second.
@@ -25,7 +27,11 @@ const (
 func BenchmarkHunt(b *testing.B) {
 	var drawn []workload
 	for n := range *huntSeeds {
-		drawn = append(drawn, huntWorkload(*huntFrom+n))
+		w := huntWorkload(*huntFrom + n)
+		if *huntHard {
+			w.makeHard(*huntFrom + n)
+		}
+		drawn = append(drawn, w)
 	}
 	benchWorkloads(b, drawn, []benchProtocol{benchCooperative, benchRange, benchRoundRobin}, benchOurs)
 }
@@ -46,6 +52,28 @@ var worstWorkloads = []workload{
 	huntFind("window-fresh-racks", 168),
 	huntFind("tree-100-racks", 192),
 	huntFind("tiny-topics-weights", 215),
+	huntFind("weights-even-topics", 743),
+	huntFind("halves-100-racks-weights", 513),
+	huntFind("window-racks-even-topics", 667),
+	hardFind("dense-racks-weights", 1144),
+	hardFind("grown-racks-weights", 1108),
+	hardFind("window-100-racks-weights", 1073),
+	hardFind("nested-weights", 1097),
+}
+
+func hardFind(name string, seed uint64) workload {
+	w := huntFind(name, seed)
+	w.makeHard(seed)
+	return w
+}
+
+// makeHard gives a group weights and even topics, which leave the spread no budget, and half of them racks.
+func (w *workload) makeHard(seed uint64) {
+	w.evenTopics, w.load = true, false
+	w.maxWeight = cmp.Or(w.maxWeight, []int{3, 10, 100, 1000, 10_000, 30, 16}[seed%7])
+	if seed%2 == 0 && w.zones == 0 {
+		w.zones, w.replicas = []int{3, 5, 12}[seed%3], 1+int(seed/2%2)
+	}
 }
 
 func huntFind(name string, seed uint64) workload {

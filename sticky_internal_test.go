@@ -40,6 +40,19 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 	})
 }
 
+// AssignCountingWork is the general path, and notes how many steps its last network took.
+func AssignCountingWork(workPerArc *int64) StrategyFunc {
+	return func(g *Group, p *Plan) error {
+		return p.fillWith(g, func(g *Group, p *Plan) {
+			task := newStickyTask(g, p)
+			s, lanes := newSolver(task), task.lanesByPool()
+			s.weighPiles(lanes)
+			s.solveInFull(lanes)
+			*workPerArc = s.work / int64(len(s.arcs))
+		})
+	}
+}
+
 // AssignWithErrands is the general path, with errands after every phase or none.
 func AssignWithErrands(always bool) StrategyFunc {
 	return func(g *Group, p *Plan) error {

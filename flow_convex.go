@@ -1,0 +1,79 @@
+package assignor
+
+const toleranceFactor = 4
+
+// minimiseConvex solves a network that meets the invariant.
+//
+// An exact phase may move a single unit over each convex arc. So while progress
+// is slow the tolerance widens, from the given one up, and then it shrinks back
+// to 0 in rounds, unless cancelling cycles gets there sooner. Once the work is over
+// budget no new round starts, which ends the search with a flow that is nearly the
+// cheapest.
+func (n *network) minimiseConvex(leastTolerance, budget int64) {
+	rounds, c := roundLog{}, canceller{network: n}
+	for isFirstRound := true; ; isFirstRound = false {
+		if n.runRound(isFirstRound, leastTolerance, budget); n.tolerance == 0 || n.work > budget {
+			return
+		}
+		next := min(n.tolerance, n.worstError()) / toleranceFactor
+		if spare := min(rounds.workToSpare(n, next), (budget-n.work)/2); spare > 0 {
+			if n.drainAll(nil); c.cancelCycles(spare) {
+				return
+			}
+		}
+		n.tighten(next)
+	}
+}
+
+func (n *network) runRound(isFirst bool, leastTolerance, budget int64) {
+	const (
+		slowProgress = 16 // phases still needed, at this phase's pace
+		maxTolerance = 1 << 58
+		// A round that soon has little left leaves that to the next: see random-racks-even-topics.
+		fewPhases, littleLeft = 10, 32
+	)
+	var atStart, phases int64
+	n.drainAll(func(moved int64) bool {
+		if n.excess > slowProgress*moved && (isFirst || n.work > budget) {
+			n.tolerance = min(max(toleranceFactor*n.tolerance, leastTolerance), maxTolerance)
+		}
+		atStart, phases = max(atStart, n.excess+moved), phases+1
+		isLast := n.tolerance == 0 || n.work > budget
+		return isLast || phases > fewPhases || littleLeft*n.excess > atStart
+	})
+}
+
+// worstError returns the least tolerance under which the invariant holds.
+func (n *network) worstError() (worst int64) {
+	for i := range n.arcs {
+		if a := &n.arcs[i]; a.isConvex() {
+			gain := n.gain(a)
+			if a.flow < a.hi {
+				worst = max(worst, gain-a.unitCost(a.flow+1))
+			}
+			if a.flow > a.lo {
+				worst = max(worst, a.unitCost(a.flow)-gain)
+			}
+		} else if n.hasTokens() && a.flow < a.hi {
+			worst = max(worst, n.gain(a)-int64(a.cost))
+		}
+	}
+	return worst
+}
+
+// tighten restores the invariant under a smaller tolerance, which makes new excess.
+func (n *network) tighten(tolerance int64) {
+	n.tolerance = tolerance
+	n.work += 2 * int64(len(n.arcs))
+	for i := range n.arcs {
+		if a := &n.arcs[i]; a.isConvex() {
+			n.setFlow(int32(i), n.flowWithin(a, tolerance))
+		}
+	}
+}
+
+// flowWithin returns the nearest flow of a convex arc that a tolerance allows.
+func (n *network) flowWithin(a *arc, tolerance int64) int32 {
+	gain := n.gain(a)
+	return min(max(a.flow, a.flowAt(gain-tolerance-1)), a.flowAt(gain+tolerance))
+}
