@@ -31,6 +31,11 @@ type rackGroup struct {
 // nodeCost is what a node costs a search, counted in arcs.
 const nodeCost = 16
 
+// cellsCost is for arcs that lead straight from some nodes to some members. It
+// reckons that one member in four keeps two of them open, and so needs a cell in
+// the fine network: see dense-racks-weights.
+func cellsCost(from, members int) int { return min(from-1, 1) * members * nodeCost / 4 }
+
 func (t *hubTree) start(c *coarseNetwork) {
 	*t = hubTree{
 		coarseNetwork: c, blockTree: t.blockTree, groups: zeroed(t.groups, int(c.rackCount)+1),
@@ -81,13 +86,13 @@ func (t *hubTree) survey(stocks []stock) (arcs int, hasHubs bool) {
 	for _, rack := range t.racks {
 		g := &t.groups[rack]
 		from, to := int(g.stocks)+1, int(g.size)
-		if g.isDirect = from*to <= from+to+nodeCost; g.isDirect {
+		if g.isDirect = from*to+cellsCost(from, to) <= from+to+nodeCost; g.isDirect {
 			arcs += from * to
 		} else {
 			arcs, nodes = arcs+from+to, nodes+1
 		}
 	}
-	if withoutHubs <= arcs+nodes*nodeCost {
+	if withoutHubs+cellsCost(len(stocks), len(pool.members)) <= arcs+nodes*nodeCost {
 		return withoutHubs, false
 	}
 	return arcs, true
