@@ -58,7 +58,8 @@ var worstWorkloads = []workload{
 	hardFind("dense-racks-weights", 1144),
 	hardFind("grown-racks-weights", 1108),
 	hardFind("window-100-racks-weights", 1073),
-	hardFind("nested-weights", 1097),
+	hardFind("nested-weights", 3070),
+	hardFind("nested-racks-weights", 4018),
 }
 
 func hardFind(name string, seed uint64) workload {

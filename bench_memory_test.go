@@ -34,7 +34,8 @@ var memoryWorkloads = []workload{
 }
 
 func TestRebalanceMakesAtMost100Allocations(t *testing.T) {
-	for _, w := range append(slices.Clip(memoryWorkloads), huntFind("most that a hunt has found", 441)) {
+	mostThatHuntsFound := []workload{huntFind("hunt", 441), hardFind("hard hunt", 3371)}
+	for _, w := range slices.Concat(memoryWorkloads, mostThatHuntsFound) {
 		t.Run(w.name, func(t *testing.T) {
 			g := w.build(t)
 			for _, protocol := range benchProtocols {

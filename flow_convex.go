@@ -38,9 +38,13 @@ func (n *network) runRound(isFirst bool, leastTolerance, budget int64) {
 			n.tolerance = min(max(toleranceFactor*n.tolerance, leastTolerance), maxTolerance)
 		}
 		atStart, phases = max(atStart, n.excess+moved), phases+1
+		if !isFirst && phases >= fewPhases {
+			n.overshoot = n.tolerance / 2
+		}
 		isLast := n.tolerance == 0 || n.work > budget
 		return isLast || phases > fewPhases || littleLeft*n.excess > atStart
 	})
+	n.overshoot = 0
 }
 
 // worstError returns the least tolerance under which the invariant holds.

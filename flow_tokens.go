@@ -74,10 +74,7 @@ func (n *network) farEnds(v int32, slot step, direction way) []step {
 
 // moveLength is as length, for a move between a slot and a far end.
 func (n *network) moveLength(slot, far step, direction way, gain int64) int64 {
-	if length := (far.cost()-slot.cost())*(1-2*int64(direction)) - gain; length > n.tolerance {
-		return length
-	}
-	return 0
+	return n.tolerated((far.cost()-slot.cost())*(1-2*int64(direction)) - gain)
 }
 
 // layTokens lays each where it was, unless that is too dear, and else at the

@@ -74,7 +74,7 @@ func (t *nameTable) findAnySize(field []byte) int32 {
 func (t *nameTable) add(field []byte) int32 {
 	n := t.count()
 	if len(t.start) == cap(t.start) {
-		names := min(max(4*int(n), min(16*int(n), 1<<13), 1), t.most)
+		names := min(max(8*int(n), min(16*int(n), 1<<13), 1), t.most)
 		numbers := make([]int32, names+1+slotsFor(names))
 		t.start, t.slots = append(numbers[:0:names+1], t.start...), numbers[names+1:]
 		for known := range n {

@@ -196,6 +196,20 @@ func TestOracleWithErrands(t *testing.T) {
 	require.GreaterOrEqual(t, otherPlans, 10)
 }
 
+// Prices differ most where subscriptions nest and weights are unequal, so rounds are slowest there.
+func TestOracleOnSlowRounds(t *testing.T) {
+	t.Parallel()
+	for seed := range trialSeeds(8) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		w := workload{
+			members: 30 + rng.IntN(30), topics: 40 + rng.IntN(40), partitions: 10 + rng.IntN(30), sizes: sizesRandom, reads: readsNested,
+			start: startFresh, zones: huntChoice(rng, 3, 12), replicas: 1 + rng.IntN(2), evenTopics: true, maxWeight: huntChoice(rng, 17, 1000),
+		}
+		g := w.build(t)
+		require.NoError(t, checkOptimal(g.testGroup, g.rules, mustSettle(t, g.ours(benchSticky), g.testGroup, g.rules)), "seed %d: %+v", seed, w)
+	}
+}
+
 // With weights and small topics very many plans tie. Rounds alone would take one of
 // the best apart and build it again, a dozen times over.
 func TestTiesUnderWeightsTakeLittleWork(t *testing.T) {
