@@ -17,7 +17,7 @@ func (task *stickyTask) joinSets() (setOf []int32) {
 		return nil
 	}
 	setOf = task.scratch.takeFilled(len(task.topicNames), none)
-	task.claimants = slices.Clone(task.claimants)
+	task.claimants = task.scratch.clone(task.claimants)
 	for set := range sets.count() {
 		topics := sets.at(set)
 		for _, t := range topics {
@@ -123,7 +123,7 @@ func (task *stickyTask) joinRacks(sets lists) {
 	for rackSet := range apart.count() {
 		joined.intern(apart.at(rackSet))
 	}
-	task.rackSets, task.rackSetOf = &joined.lists, slices.Clone(apartSetOf)
+	task.rackSets, task.rackSetOf = &joined.lists, task.scratch.clone(apartSetOf)
 	racks := task.scratch.take(int(task.rackCount))
 	for set := range sets.count() {
 		topics := sets.at(set)

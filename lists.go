@@ -43,6 +43,14 @@ func (s *slab) takeFilled(n int, value int32) []int32 {
 	return taken
 }
 
+// clone keeps nil as nil.
+func (s *slab) clone(values []int32) []int32 {
+	if values == nil {
+		return nil
+	}
+	return append(s.take(len(values))[:0], values...)
+}
+
 func fill(s []int32, value int32) {
 	const seed, cached = 16, 2048
 	for i := range s[:min(seed, len(s))] {
