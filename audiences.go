@@ -6,6 +6,10 @@ package assignor
 func (g *Group) findAudiences(r *roster, indexOf []int32) {
 	r.isUsedUp = true
 	classes := r.classTopics
+	if classes.count() == 1 && len(g.topicNames) > 0 {
+		g.makeOneAudience()
+		return
+	}
 	readers := g.countReaders(&classes, indexOf)
 	firstTopicOf := g.numberAudiences(&classes, readers)
 	audiences := newListFiller(g.scratch, len(firstTopicOf))
@@ -28,6 +32,16 @@ func (g *Group) findAudiences(r *roster, indexOf []int32) {
 		g.members[m].readsSome = len(own) > 0
 	}
 	g.audiences = audiences.lists
+}
+
+// makeOneAudience is for members that all list the same topics: see small and surplus.
+func (g *Group) makeOneAudience() {
+	everyone, start := g.scratch.take(len(g.members)), g.scratch.take(2)
+	for m := range everyone {
+		everyone[m], g.members[m].readsSome = int32(m), true
+	}
+	start[1] = int32(len(everyone))
+	g.audienceOf, g.audiences = g.scratch.take(len(g.topicNames)), lists{start, everyone}
 }
 
 // countReaders leaves each class with its topics' indexes, each once, and returns
@@ -59,10 +73,6 @@ func (g *Group) countReaders(classes *lists, indexOf []int32) (readers []int32) 
 func (g *Group) numberAudiences(classes *lists, readers []int32) (firstTopicOf []int32) {
 	topics := len(g.topicNames)
 	blockOf := g.scratch.take(topics)
-	if classes.count() == 1 && topics > 0 {
-		g.audienceOf = blockOf
-		return g.scratch.take(1)
-	}
 	size, splitInto := g.scratch.take(topics+1), g.scratch.take(topics+1)
 	splitBy := g.scratch.takeFilled(topics+1, none)
 	blockOfReaders, blocks := g.scratch.take(len(g.members)+1), int32(0)

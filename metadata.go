@@ -51,9 +51,8 @@ var lostProfile = span{none, none}
 // read checks any version, and returns where the topics end. If they are
 // knownTopics, an array that was checked before, one comparison replaces the walk.
 func (s *subscription) read(format wireFormat, b, knownTopics []byte) (topicsEnd int, areKnown bool, err error) {
-	version, err := readVersion(b)
-	if err != nil {
-		return 0, false, err
+	if !hasVersion(b) {
+		return 0, false, versionFault(b)
 	}
 	topicsEnd = versionSize + len(knownTopics)
 	if areKnown = knownTopics != nil && bytes.HasPrefix(b[versionSize:], knownTopics); !areKnown {
@@ -65,7 +64,7 @@ func (s *subscription) read(format wireFormat, b, knownTopics []byte) (topicsEnd
 	if dataEnd < 0 {
 		return 0, false, faultIn("user data", dataEnd)
 	}
-	if err := s.readLaterFields(version, b, dataEnd); err != nil {
+	if err := s.readLaterFields(int16At(b, 0), b, dataEnd); err != nil {
 		return 0, false, err
 	}
 	if format != formatCooperative {

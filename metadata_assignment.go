@@ -12,8 +12,8 @@ func readAssignment(b []byte) (assigned map[string][]int32, array []byte, err er
 	if len(b) == 0 {
 		return map[string][]int32{}, nil, nil // the leader left this member out
 	}
-	if _, err := readVersion(b); err != nil {
-		return nil, nil, err
+	if !hasVersion(b) {
+		return nil, nil, versionFault(b)
 	}
 	end, _ := skipPartitionLists(b, versionSize)
 	if end < 0 {

@@ -29,15 +29,14 @@ func faultIn(field string, fault int) error {
 	return fmt.Errorf("%s %w", field, errCutShort)
 }
 
-func readVersion(b []byte) (int, error) {
+func hasVersion(b []byte) bool { return len(b) >= versionSize && int8(b[0]) >= 0 }
+
+// versionFault says why hasVersion is false.
+func versionFault(b []byte) error {
 	if len(b) < versionSize {
-		return 0, faultIn("version", cutShort)
+		return faultIn("version", cutShort)
 	}
-	version := int16At(b, 0)
-	if version < 0 {
-		return 0, fmt.Errorf("version %d is negative", version)
-	}
-	return version, nil
+	return fmt.Errorf("version %d is negative", int16At(b, 0))
 }
 
 func skipNullableBytes(b []byte, at int) int {

@@ -147,17 +147,19 @@ func writeTopic(buffer []byte, cursors []syncCursor, owners []int32, w *topicWri
 			continue
 		}
 		c := &cursors[m]
+		at := c.at
 		if c.topic != w.topic {
+			c.topic = w.topic
+			c.topics++
 			c.closeTopic(buffer)
-			*blockAt(buffer, c.at) = w.firstBlock
+			*blockAt(buffer, at) = w.firstBlock
 			for done := uint32(blockSize); done < w.headerSize; done += uint32(blockSize) {
 				block := *blockAt(w.header, done)
-				*blockAt(buffer, c.at+done) = block
+				*blockAt(buffer, at+done) = block
 			}
-			c.at += w.headerSize
-			c.topic, c.topics, c.countAt = w.topic, c.topics+1, c.at-4
+			at += w.headerSize
+			c.countAt = at - 4
 		}
-		at := c.at
 		c.at = at + 4
 		putInt32(buffer, int(at), int32(i))
 	}

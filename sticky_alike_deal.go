@@ -6,9 +6,11 @@ func (l *laneSpreader) deal(t int32, portions []portion) {
 	owners, toGive := l.plan.ownersOf(t), l.held
 	takers, taken := 0, int32(0)
 	for _, p := range portions {
-		units := p.units()
-		portions[takers], toGive[p.member+1] = p, max(-units, 0)
-		takers, taken = takers+oneIf(units > 0), taken+max(units, 0)
+		if units := p.units(); units > 0 {
+			portions[takers], takers, taken = p, takers+1, taken+units
+		} else if units < 0 {
+			toGive[p.member+1] = -units
+		}
 	}
 	if given := taken - l.free[t]; given > 0 {
 		if lowest := releaseHighest(owners, toGive, given); l.free[t] == 0 {

@@ -16,12 +16,18 @@ func (l *laneSpreader) handOutSpareUnits(portions []portion, spare int32) (fit b
 	}
 	urgencies := l.urgencies[:len(portions)]
 	least, atLeast := weighUrgencies(urgencies, portions, counts, spare)
-	for i, urgency := range urgencies {
-		if urgency > least || urgency == least && atLeast > 0 {
-			p := &portions[i]
-			p.halves, atLeast = p.halves+1, atLeast-int32(oneIf(urgency == least))
-			counts[p.member].got++
+	for i := range portions {
+		if urgencies[i] < least {
+			continue
 		}
+		if urgencies[i] == least {
+			if atLeast == 0 {
+				continue
+			}
+			atLeast--
+		}
+		portions[i].halves++
+		counts[portions[i].member].got++
 	}
 	return true
 }
@@ -31,14 +37,15 @@ func weighUrgencies(urgencies []int32, portions []portion, counts []memberCount,
 	var withUrgency [topUrgency + 1]int32
 	var seen uint64
 	for i, p := range portions[:len(urgencies)] {
-		urgency := int32(none)
-		if p.spareRoom() > 0 {
-			c := &counts[p.member]
-			urgency = urgencyOf(c.lo-c.got, c.hi-c.got, c.chances) & topUrgency
-			withUrgency[urgency]++
-			c.chances, seen = c.chances-1, seen|1<<uint(urgency)
+		if p.spareRoom() == 0 {
+			urgencies[i] = none
+			continue
 		}
-		urgencies[i] = urgency
+		c := &counts[p.member]
+		urgency := urgencyOf(c.lo-c.got, c.hi-c.got, c.chances) & topUrgency
+		withUrgency[urgency]++
+		c.chances--
+		urgencies[i], seen = urgency, seen|1<<uint(urgency)
 	}
 	for ; seen != 0; seen &^= 1 << least {
 		if least = int32(bits.Len64(seen) - 1); spare <= withUrgency[least] {
