@@ -60,6 +60,7 @@ var worstWorkloads = []workload{
 	hardFind("window-100-racks-weights", 1073),
 	hardFind("nested-weights", 3070),
 	hardFind("nested-racks-weights", 4018),
+	hardFind("few-members-weights", 5332),
 }
 
 func hardFind(name string, seed uint64) workload {
