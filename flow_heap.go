@@ -1,7 +1,5 @@
 package assignor
 
-import "slices"
-
 // The heap holds the nodes that a phase has seen but not reached, nearest first.
 type heapEntry struct {
 	distance     int64
@@ -13,7 +11,7 @@ func (n *network) approach(entry heapEntry) {
 	at := n.nodes[entry.node].heapAt
 	if at == 0 {
 		if len(n.heap) == cap(n.heap) {
-			n.heap = slices.Grow(n.heap, len(n.nodes)-len(n.heap))
+			n.heap = append(make([]heapEntry, 0, len(n.nodes)), n.heap...)
 		}
 		n.heap = n.heap[:len(n.heap)+1]
 		at = int32(len(n.heap))

@@ -1,7 +1,5 @@
 package assignor
 
-import "slices"
-
 // minimiseMoves ranks moves below spread, for [WithEvenTopics]. It narrows the
 // fine network to the plans with the best spread, and only then adds keep arcs.
 func (f *fineNetwork) minimiseMoves() {
@@ -11,7 +9,7 @@ func (f *fineNetwork) minimiseMoves() {
 		reach = f.findHubReach()
 		keeps := f.mostKeepers()
 		f.reserve(len(f.arcs), len(f.arcs)+2*keeps)
-		f.memberAt = slices.Grow(f.memberAt, keeps)
+		f.memberAt = append(f.scratch.take(len(f.memberAt) + keeps)[:0], f.memberAt...)
 	}
 	hubOf := f.scratch.take(len(f.members))
 	for m := range f.outlets {
@@ -45,7 +43,7 @@ func (f *fineNetwork) minimiseMoves() {
 			}
 		}
 	}
-	f.nodes = append(f.nodes, make([]node, len(f.memberAt)-len(f.nodes))...)
+	f.nodes = zeroed(f.nodes, len(f.memberAt)) // a narrowed network has no excess and no prices
 	f.isListed = false
 	f.minimiseLinear()
 }
