@@ -141,10 +141,11 @@ func (m *member) lost(context.Context, *kgo.Client, map[string][]int32) {
 }
 
 func (m *member) fenced() {
-	if !m.group.ledger.isCut(m.life.Load()) && m.running() {
+	// kgo also reports a failed first join as a loss, as when a new broker's coordinator is still loading.
+	wasAssigned := m.assignedAs.Swap(nil) != nil
+	if wasAssigned && !m.group.ledger.isCut(m.life.Load()) && m.running() {
 		m.group.unprovoked.Add(1)
 	}
-	m.assignedAs.Store(nil)
 	m.cutOff()
 }
 
