@@ -21,6 +21,7 @@ var memoryWorkloads = []workload{
 	{name: "racks", members: 300, topics: 20, partitions: 400, zones: 3, replicas: 2, start: startUnaware},
 	{name: "weights", members: 300, topics: 20, partitions: 400, maxWeight: 4, drainOneIn: 20, evenTopics: true, join: 1},
 	{name: "sets", members: 40, topics: 400, partitions: 20, setSize: 2, leave: 1},
+	{name: "lone-sets", members: 40, topics: 400, partitions: 20, setSize: 1, leave: 1},
 	{name: "load", members: 300, topics: 20, partitions: 400, load: true, start: startUnaware},
 	{name: "surplus", members: 3000, topics: 300, partitions: 5, reads: readsRandom, width: 3, zones: 3, replicas: 1, leave: 9},
 	{

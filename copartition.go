@@ -1,9 +1,6 @@
 package assignor
 
-import (
-	"slices"
-	"strconv"
-)
+import "slices"
 
 // joinSets lets the longest topic of each co-partitioned set stand in for the
 // rest: it takes on their pins, claims and racks. It returns each topic's set in
@@ -34,22 +31,13 @@ func (task *stickyTask) joinSets() (setOf []int32) {
 	return setOf
 }
 
-// describeShortSet does without fmt, which would take seven of a rebalance's allocations.
-func describeShortSet(names []string) string {
-	quoted := make([]byte, 0, 256)
-	for _, name := range names {
-		quoted = strconv.AppendQuote(quoted, name)
-	}
-	return "WithCopartitioning([" + string(quoted) + "]) had no effect: a set needs two topics"
-}
-
 // findSets lists the sets that can be kept together, each with its longest topic first.
 func (task *stickyTask) findSets() lists {
 	sets := newLists(task.scratch, len(task.balancer.sets), len(task.topicNames))
 	readers := task.scratch.take(len(task.members))
-	for _, names := range task.balancer.sets {
-		if len(names) < 2 {
-			task.report(ProblemUnusedOption, "", describeShortSet(names))
+	for set, names := range task.balancer.sets {
+		if fault := task.balancer.setFaults[set]; fault != "" {
+			task.report(ProblemUnusedOption, "", fault)
 		}
 		for _, name := range names {
 			if t := task.findTopic(name); t != none {

@@ -34,6 +34,7 @@ type config struct {
 	spreadBudget int64      // in place of the usual one, if tests set it
 	splitFrom    int64      // likewise
 	sets         [][]string // co-partitioned topics, each set sorted
+	setFaults    []string   // by set: why it has no effect, or ""; worded once, to spare each rebalance the allocations
 	profile      func() Profile
 	load         func() (map[string][]float64, error)
 }
@@ -79,7 +80,15 @@ func WithEvenTopics() Option { return option(func(c *config) { c.evenTopics = tr
 // A balancer's constructor panics if a topic is in two sets.
 func WithCopartitioning(topics ...string) Option {
 	set := slices.Compact(slices.Sorted(slices.Values(topics)))
-	return option(func(c *config) { c.sets = append(c.sets, set) })
+	var fault string
+	if len(set) < 2 {
+		fault = describeShortSet(set)
+	}
+	return option(func(c *config) { c.sets, c.setFaults = append(c.sets, set), append(c.setFaults, fault) })
+}
+
+func describeShortSet(set []string) string {
+	return fmt.Sprintf("WithCopartitioning(%q) had no effect: a set needs two topics", set)
 }
 
 // WithProfile sends the leader this member's weight, draining flag and own
