@@ -52,6 +52,15 @@ func (a *arc) unitCost(k int32) int64 {
 	return int64(a.cost) * (2*int64(a.held+k) - 1)
 }
 
+// marginalCosts returns what one unit more would cost, and what one less would save.
+func (a *arc) marginalCosts() (next, last int64) {
+	if a.isConvex() {
+		last = a.unitCost(a.flow)
+		return last + 2*int64(a.cost), last
+	}
+	return int64(a.cost), int64(a.cost)
+}
+
 // flowAt returns the flow of a convex arc that carries every unit up to a price.
 func (a *arc) flowAt(price int64) int32 {
 	if a.cost != 1 {

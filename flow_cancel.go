@@ -55,10 +55,7 @@ func (c *canceller) sweep() {
 	for i := len(arcs) - 1; i >= 0; i-- {
 		a := &arcs[i]
 		tail, head := labels[a.tail].price, labels[a.head].price
-		next, last := int64(a.cost), int64(a.cost) // of one unit more, and one less
-		if a.isConvex() {
-			next, last = a.unitCost(a.flow+1), a.unitCost(a.flow)
-		}
+		next, last := a.marginalCosts()
 		if oneIf(head-tail > next)&oneIf(a.flow < a.hi) != 0 {
 			c.lower(a.head, label{tail + next, a.tail, way(2*i) + along})
 		} else if oneIf(head-tail < last)&oneIf(a.flow > a.lo) != 0 {

@@ -50,16 +50,14 @@ func (n *network) runRound(isFirst bool, leastTolerance, budget int64) {
 // worstError returns the least tolerance under which the invariant holds.
 func (n *network) worstError() (worst int64) {
 	for i := range n.arcs {
-		if a := &n.arcs[i]; a.isConvex() {
-			gain := n.gain(a)
-			if a.flow < a.hi {
-				worst = max(worst, gain-a.unitCost(a.flow+1))
-			}
-			if a.flow > a.lo {
-				worst = max(worst, a.unitCost(a.flow)-gain)
-			}
-		} else if n.hasTokens() && a.flow < a.hi {
-			worst = max(worst, n.gain(a)-int64(a.cost))
+		a := &n.arcs[i]
+		gain := n.gain(a)
+		next, last := a.marginalCosts()
+		if a.flow < a.hi {
+			worst = max(worst, gain-next)
+		}
+		if a.flow > a.lo {
+			worst = max(worst, last-gain)
 		}
 	}
 	return worst
@@ -72,6 +70,8 @@ func (n *network) tighten(tolerance int64) {
 	for i := range n.arcs {
 		if a := &n.arcs[i]; a.isConvex() {
 			n.setFlow(int32(i), n.flowWithin(a, tolerance))
+		} else if a.flow > a.lo && int64(a.cost)-n.gain(a) > tolerance {
+			n.setFlow(int32(i), a.lo)
 		}
 	}
 }

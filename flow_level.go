@@ -3,29 +3,31 @@ package assignor
 import "math"
 
 // waterLevel pours units into the convex arcs among these, cheapest first, and
-// returns what the last one costs. Every unit below that level is used, and
-// some of those at it. A right guess makes it a single pass.
-func waterLevel(arcs []arc, units, guess int64) int64 {
-	if units == 0 {
-		return 0
-	}
-	low, high := int64(1), int64(math.MaxInt64)
-	for level := guess; ; {
-		switch g := gauge(arcs, level); {
+// returns what the last one costs, less the price at its head. Every unit below that
+// level is used, and some of those at it. A right guess makes it a single pass; after
+// a wrong one it takes strides that double.
+func (n *network) waterLevel(arcs []arc, units, guess, stride int64) int64 {
+	low, high := int64(math.MinInt64), int64(math.MaxInt64)
+	for level := guess; ; stride *= 2 {
+		switch g := n.gauge(arcs, level); {
 		case g.units >= units && g.units-g.atTop < units:
 			return g.top
 		case g.units >= units:
 			high = g.top - 1
 		case g.next == math.MaxInt64:
-			return g.top // the arcs are full
+			return max(g.top, guess) // the arcs are full
 		default:
 			low = g.next
 		}
-		if high == math.MaxInt64 {
-			level = max(low, 2*level)
-		} else {
+		switch {
+		case high == math.MaxInt64:
+			level = max(low, level+stride)
+		case low == math.MinInt64:
+			level = min(high, level-stride)
+		default:
 			level = low + (high-low)/2
 		}
+		stride = min(stride, math.MaxInt64/8)
 	}
 }
 
@@ -37,16 +39,17 @@ type reading struct {
 	next  int64 // the cost of the cheapest unit left
 }
 
-func gauge(arcs []arc, level int64) reading {
-	r := reading{next: math.MaxInt64}
+func (n *network) gauge(arcs []arc, level int64) reading {
+	nodes, r := n.nodes, reading{top: math.MinInt64, next: math.MaxInt64}
 	for i := range arcs {
 		a := &arcs[i]
 		if !a.isConvex() {
 			continue
 		}
-		flow := a.flowAt(level)
+		price := nodes[a.head].price
+		flow := a.flowAt(level + price)
 		r.units += int64(flow)
-		cost := a.unitCost(flow)
+		cost := a.unitCost(flow) - price
 		if flow > a.lo && cost >= r.top {
 			if cost > r.top {
 				r.top, r.atTop = cost, 0

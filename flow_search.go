@@ -29,7 +29,7 @@ type search struct {
 	mirror way
 	// ignoresCosts makes the search a plain maximum flow.
 	ignoresCosts bool
-	// tolerance is how far a convex step's reduced cost may be from 0 and still
+	// tolerance is how far a step's reduced cost may be from 0 and still
 	// count as 0. While it is above 0, the flow is only nearly the cheapest.
 	tolerance int64
 	// overshoot is 0, or half of the tolerance. Then only a step that costs nothing

@@ -58,7 +58,11 @@ func (n *network) length(w way, gain int64) int64 {
 	}
 	a, sign := &n.arcs[w.arc()], 1-2*int64(w&back)
 	if !a.isConvex() {
-		return sign*int64(a.cost) - gain
+		// Tolerance lets flow onto a linear arc, but leaves none too cheap: it could not be filled.
+		if length := sign*int64(a.cost) - gain; length > n.tolerance&(int64(w&back)-1) {
+			return length
+		}
+		return 0
 	}
 	return n.tolerated(int64(a.cost)*(sign*2*int64(a.held+a.flow)+1) - gain)
 }

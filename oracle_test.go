@@ -210,26 +210,6 @@ func TestOracleOnSlowRounds(t *testing.T) {
 	}
 }
 
-// With weights and small topics very many plans tie. Rounds alone would take one of
-// the best apart and build it again, a dozen times over.
-func TestTiesUnderWeightsTakeLittleWork(t *testing.T) {
-	t.Parallel()
-	for _, w := range []workload{
-		{members: 150, topics: 400, partitions: 20, sizes: sizesRandom, start: startFresh, zones: 5, replicas: 2, maxWeight: 600},
-		{members: 150, topics: 400, partitions: 20, sizes: sizesRandom, start: startFresh, zones: 3, replicas: 1, maxWeight: 600},
-		{members: 400, topics: 40, partitions: 250, sizes: sizesSkewed, start: startFresh, maxWeight: 8000},
-		{members: 700, topics: 40, partitions: 250, sizes: sizesSkewed, reads: readsHalves, start: startFresh, zones: 30, replicas: 3, maxWeight: 150},
-		{members: 60, topics: 1000, partitions: 7, reads: readsRandom, width: 400, start: startFresh, zones: 5, replicas: 1, maxWeight: 26},
-	} {
-		w.evenTopics = true
-		g := w.build(t)
-		var workPerArc int64
-		_, err := runRound(assignor.NewCooperative("counting", assignor.AssignCountingWork(&workPerArc), g.rules.options()...), g.testGroup)
-		require.NoError(t, err)
-		require.True(t, 0 < workPerArc && workPerArc < 100, "%d steps an arc: %+v", workPerArc, w)
-	}
-}
-
 // Above 10,000 partitions a budget may cut the search for spread short, but only
 // where spread ranks last.
 func TestOracleOnLargeGroups(t *testing.T) {

@@ -41,7 +41,7 @@ func (c *coarseNetwork) balancePart(part []int32, shares []arc) {
 	}
 	var level int64
 	if partitions > 0 {
-		level = waterLevel(shares, partitions, c.guessLevel(shares, partitions))
+		level = c.waterLevel(shares, partitions, c.guessLevel(shares, partitions), c.leastStep)
 	}
 
 	var starved, flooded []int32

@@ -13,7 +13,8 @@ type solver struct {
 	*stickyTask
 	inventory
 	network
-	unit []int32 // by member: the cost of its first partition
+	unit      []int32 // by member: the cost of its first partition
+	leastStep int64   // by which a member's partition costs more than the one before
 
 	balancesWholePools bool
 
@@ -42,6 +43,9 @@ func (task *stickyTask) solve() {
 
 func newSolver(task *stickyTask) *solver {
 	s := &solver{stickyTask: task, unit: task.unitCosts(), tally: task.scratch.take(len(task.members)), keepers: task.scratch.take(len(task.members) + 1)}
+	if len(s.unit) > 0 {
+		s.leastStep = 2 * int64(slices.Min(s.unit))
+	}
 	s.errands = errands{depot: s.sink(), leastAllowance: usualLeastAllowance}
 	return s
 }

@@ -3,7 +3,6 @@ package assignor
 import (
 	"cmp"
 	"math"
-	"slices"
 )
 
 // Above this many partitions, and only where spread ranks last, the search for
@@ -18,12 +17,33 @@ const (
 // guessSpread shares each lane as evenly as it could be on its own. If that gives
 // every member its count, the plan is the best.
 func (f *fineNetwork) guessSpread() {
-	f.pourLanes()
-	f.handOutSpareUnits()
-	for m := range f.members {
-		share := &f.arcs[m]
-		f.setFlow(int32(m), min(max(int32(f.nodes[m].excess), share.lo), share.hi))
+	if !f.hasEqualWeights() {
+		f.priceMembers()
 	}
+	f.levelLanes()
+	f.pourLanes()
+	optional := f.askForShares()
+	f.handOutSpareUnits(optional)
+	for m, room := range optional {
+		f.setFlow(int32(m), f.arcs[m].flow+min(max(int32(f.nodes[m].excess), 0), room))
+	}
+}
+
+// askForShares sets each as low as the prices allow, and returns how much more it may carry.
+func (f *fineNetwork) askForShares() (optional []int32) {
+	optional = f.scratch.take(len(f.members))
+	for m := range f.sink() {
+		share := &f.arcs[m]
+		lo, hi := share.lo, share.hi
+		if gain := f.gain(share); gain > 0 {
+			lo = hi
+		} else if gain < 0 {
+			hi = lo
+		}
+		f.setFlow(m, lo)
+		optional[m] = hi - lo
+	}
+	return optional
 }
 
 // repairSpread moves what the guess left over, at the least cost.
@@ -32,48 +52,58 @@ func (f *fineNetwork) repairSpread() {
 	if f.partitionCount() > alwaysExactUpTo && !f.balancer.evenTopics {
 		budget = cmp.Or(f.balancer.spreadBudget, max(spreadWorkPerArc*int64(len(f.arcs)), spreadWorkAtLeast))
 	}
-	f.minimiseConvex(2*int64(slices.Min(f.unit)), budget)
+	f.minimiseConvex(f.leastStep, budget)
 }
 
-// pourLanes fills each lane's outlets to just below its water level, and prices
-// its nodes to match. It tallies for each member the lanes that could give it
-// one more unit at no extra cost.
-func (f *fineNetwork) pourLanes() {
-	var level int64
+// levelLanes prices each lane's nodes to match its water level.
+func (f *fineNetwork) levelLanes() {
+	var level, lastBefore int64
 	for i := range f.sections {
 		s := &f.sections[i]
-		arcs := f.arcs[s.firstArc:s.endArc]
+		s.spareUnits = 0
 		for _, p := range s.piles {
 			s.spareUnits += p.end - p.first
 		}
-		level = waterLevel(arcs, int64(s.spareUnits), level)
+		// The guess is the lane's level before, changed as much as the last lane's has.
+		before := -f.nodes[s.firstNode].price
+		level, lastBefore = f.waterLevel(f.arcs[s.firstArc:s.endArc], int64(s.spareUnits), before+level-lastBefore, f.leastStep), before
 		for v := s.firstNode; v < s.endNode; v++ {
 			f.nodes[v].price = -level
 		}
+	}
+}
+
+// pourLanes fills each lane's outlets to just below its water level. It tallies for
+// each member the lanes that could give it one more unit at no extra cost.
+func (f *fineNetwork) pourLanes() {
+	for i := range f.sections {
+		s := &f.sections[i]
+		arcs, level := f.arcs[s.firstArc:s.endArc], -f.nodes[s.firstNode].price
 		nodes, tally, spare := f.nodes, f.tally, s.spareUnits
 		for j := range arcs {
 			a := &arcs[j]
 			if !a.isConvex() {
 				continue
 			}
-			if a.flow = a.flowAt(level - 1); a.flow > 0 {
+			gain := level + nodes[a.head].price
+			if a.flow = a.flowAt(gain - 1); a.flow > 0 {
 				nodes[a.tail].excess -= int64(a.flow)
 				nodes[a.head].excess += int64(a.flow)
 				spare -= a.flow
 			}
-			tally[a.head] += int32(a.spareRoomAt(level))
+			tally[a.head] += int32(a.spareRoomAt(gain))
 		}
 		s.spareUnits = spare
 	}
 }
 
 // spareRoomAt is 1 if a convex arc's next unit costs just so much, and else 0.
-func (a *arc) spareRoomAt(level int64) int {
-	return oneIf(a.flow < a.hi) & oneIf(a.unitCost(a.flow+1) == level)
+func (a *arc) spareRoomAt(cost int64) int {
+	return oneIf(a.flow < a.hi) & oneIf(a.unitCost(a.flow+1) == cost)
 }
 
 // handOutSpareUnits first supplies what was poured.
-func (f *fineNetwork) handOutSpareUnits() {
+func (f *fineNetwork) handOutSpareUnits(optional []int32) {
 	lines, ranking := f.newSupplyLines(), newUrgencyRanking(f.scratch, len(f.members))
 	arcs, nodes, chances, allPipes := f.arcs, f.nodes, f.tally, f.scratch.take(len(lines.nextOf))
 	for i := range f.sections {
@@ -82,9 +112,9 @@ func (f *fineNetwork) handOutSpareUnits() {
 		for j := s.firstArc; j < s.endArc; j++ {
 			if a := &arcs[j]; !a.isConvex() {
 				pipes = append(pipes, j)
-			} else if a.spareRoomAt(level) == 1 {
-				share, got := &arcs[a.head], int32(nodes[a.head].excess)
-				ranking.add(j, urgencyOf(share.lo-got, share.hi-got, chances[a.head]))
+			} else if member := &nodes[a.head]; a.spareRoomAt(level+member.price) == 1 {
+				need := -int32(member.excess)
+				ranking.add(j, urgencyOf(need, need+optional[a.head], chances[a.head]))
 				chances[a.head]--
 			}
 		}

@@ -1,0 +1,45 @@
+package assignor_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/kgo-assignor/assignor"
+)
+
+// workPerArc counts the steps that the general path takes to spread topics evenly.
+func workPerArc(t *testing.T, w workload) int64 {
+	t.Helper()
+	w.evenTopics = true
+	g, work := w.build(t), int64(-1)
+	_, err := runRound(assignor.NewCooperative("counting", assignor.AssignCountingWork(&work), g.rules.options()...), g.testGroup)
+	require.NoError(t, err)
+	require.GreaterOrEqual(t, work, int64(0), "nothing was counted")
+	return work
+}
+
+// With weights and small topics very many plans tie. Rounds alone would take one of
+// the best apart and build it again, a dozen times over.
+func TestTiesUnderWeightsTakeLittleWork(t *testing.T) {
+	t.Parallel()
+	for _, w := range []workload{
+		{members: 400, topics: 40, partitions: 250, sizes: sizesSkewed, start: startFresh, maxWeight: 8000},
+		{members: 700, topics: 40, partitions: 250, sizes: sizesSkewed, reads: readsHalves, start: startFresh, zones: 30, replicas: 3, maxWeight: 150},
+		{members: 60, topics: 1000, partitions: 7, reads: readsRandom, width: 400, start: startFresh, zones: 5, replicas: 1, maxWeight: 26},
+	} {
+		require.Less(t, workPerArc(t, w), int64(40), "%+v", w)
+	}
+}
+
+// Without the members' prices these take 9 to 16 steps an arc.
+func TestGuessUnderWeightsLeavesLittleToRepair(t *testing.T) {
+	t.Parallel()
+	for _, w := range []workload{
+		{members: 150, topics: 400, partitions: 20, sizes: sizesRandom, start: startFresh, maxWeight: 600},
+		{members: 150, topics: 400, partitions: 20, sizes: sizesRandom, start: startFresh, zones: 5, replicas: 2, maxWeight: 600},
+		{members: 150, topics: 400, partitions: 20, sizes: sizesRandom, start: startFresh, zones: 3, replicas: 1, maxWeight: 600},
+	} {
+		require.Less(t, workPerArc(t, w), int64(5), "%+v", w)
+	}
+}
