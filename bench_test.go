@@ -55,7 +55,7 @@ func BenchmarkHuge(b *testing.B) {
 // BenchmarkCores shows what the second goroutine saves, on groups that are large enough for one.
 func BenchmarkCores(b *testing.B) {
 	large := slices.DeleteFunc(slices.Clone(standardWorkloads), func(w workload) bool {
-		return !slices.Contains([]string{"million-fresh", "million-leave", "many-topics", "double", "rollout", "random-leave"}, w.name)
+		return !slices.Contains([]string{"million-fresh", "million-leave", "many-topics", "double", "rollout", "random-leave", "racks"}, w.name)
 	})
 	benchWorkloads(b, large, []benchProtocol{benchSticky}, benchOurs, benchUnsplit)
 }

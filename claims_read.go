@@ -55,6 +55,7 @@ func (r *claimReader) counts(indexOf []int32) tidyClaims {
 // read takes the member's subscription too, since its claims mostly come in that order.
 func (r *claimReader) read(m int32, array []byte, subscribed []int32) {
 	r.lowest, r.count = 0, 0
+	prefetchBytes(array)
 	at, next := r.readInOrder(m, array[4:], subscribed)
 	for at += 4; at < len(array); {
 		field, end := fieldAt(array, at)

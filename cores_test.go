@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kgo-assignor/assignor"
@@ -63,6 +64,28 @@ func TestSplittingTheMembersChangesNothing(t *testing.T) {
 		syncs, problems := lead(splitAlways)
 		require.Equal(t, wantSyncs, syncs, "seed %d", seed)
 		require.Equal(t, wantProblems, problems, "seed %d", seed)
+	}
+}
+
+func TestReadingRacksAheadChangesNothing(t *testing.T) {
+	t.Parallel()
+	g := workload{members: 30, topics: 5, partitions: 40, leave: 2, zones: 4, replicas: 2}.build(t)
+	in := g.input(benchCooperative)
+	lead := func(splitFrom int64) ([]kmsg.SyncGroupRequestGroupAssignment, error) {
+		return in.lead(g.ours(benchCooperative).SplitFrom(splitFrom))
+	}
+	want, err := lead(splitNever)
+	require.NoError(t, err)
+	got, err := lead(splitAlways)
+	require.NoError(t, err)
+	require.Equal(t, want, got)
+
+	in.info.Topics = func() map[string]kgo.TopicMetadata { panic("no metadata") }
+	for _, splitFrom := range []int64{splitNever, splitAlways} {
+		var panicked *assignor.PanicError
+		_, err := lead(splitFrom)
+		require.ErrorAs(t, err, &panicked)
+		require.Equal(t, "strategy", panicked.Callback)
 	}
 }
 

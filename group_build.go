@@ -1,6 +1,9 @@
 package assignor
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // build numbers members, topics and partitions, once and in sorted order.
 func (g *Group) build(r *roster, counts map[string]int32) error {
@@ -13,6 +16,11 @@ func (g *Group) build(r *roster, counts map[string]int32) error {
 	indexOf, err := g.numberTopics(r, counts)
 	if err != nil {
 		return err
+	}
+	if g.paysToReadRacksAhead() {
+		var second sync.WaitGroup
+		second.Go(g.readRacksAhead)
+		defer second.Wait()
 	}
 	g.resolveClaims(r, indexOf) // reads the topic lists that findAudiences writes over
 	g.findAudiences(r, indexOf)

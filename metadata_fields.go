@@ -98,6 +98,7 @@ func skipPartitionLists(b []byte, at int) (end, lastEntry int) {
 		return negativeLength, 0
 	}
 	b, end, lastEntry = b[:len(b):len(b)], at+4, at+4
+	prefetchBytes(b[at:])
 	for range entries {
 		if end+lengthSize > len(b) {
 			return cutShort, 0

@@ -26,10 +26,24 @@ type rackMap struct {
 // rackMap reads the cluster's metadata on first use, since kgo copies it whole.
 func (g *Group) rackMap() *rackMap {
 	g.racksOnce.Do(func() {
-		g.racks = new(rackMap)
-		g.racks.build(g)
+		if g.racks == nil {
+			g.racks = newRackMap(g)
+		}
 	})
 	return g.racks
+}
+
+// paysToReadRacksAhead says whether a second goroutine should do that while the
+// first reads the claims: see racks.
+func (g *Group) paysToReadRacksAhead() bool {
+	const bytesPerPartition = 120 // of a kgo.PartitionMetadata
+	return g.balancer.racks && g.balancer.splits(bytesPerPartition*int64(g.partitionCount())) &&
+		g.anyMemberHasRack() && slices.ContainsFunc(g.members, func(m member) bool { return len(m.claims()) > 4 })
+}
+
+// readRacksAhead leaves a panic in the metadata's source for the first use to meet again.
+func (g *Group) readRacksAhead() {
+	_ = guard("metadata", func() error { g.racks = newRackMap(g); return nil })
 }
 
 func (g *Group) anyMemberHasRack() bool {
@@ -67,12 +81,19 @@ func (r *rackMap) add(name string) (rack int32) {
 	return rack
 }
 
-func (r *rackMap) build(g *Group) {
-	const fewRacks = 7
-	var scratch slab // not the group's: a strategy may get here from any goroutine
+const fewRacks = 7
+
+func newRackMap(g *Group) *rackMap {
+	var scratch slab // not the group's: this may run on any goroutine
 	scratch.reserve(len(g.members) + g.partitionCount() + leastChunk)
-	r.rackOf, r.setOf = scratch.takeFilled(len(g.members), none), scratch.take(g.partitionCount())
-	memberRacks := newNameTable(&scratch, fewRacks, fewRacks*2*wordSize, len(g.members))
+	r := &rackMap{rackOf: scratch.takeFilled(len(g.members), none), setOf: scratch.take(g.partitionCount())}
+	r.placeMembers(g, &scratch)
+	r.placeReplicas(g, &scratch)
+	return r
+}
+
+func (r *rackMap) placeMembers(g *Group, scratch *slab) {
+	memberRacks := newNameTable(scratch, fewRacks, fewRacks*2*wordSize, len(g.members))
 	for m := range g.members {
 		if at := g.members[m].rackAt; at != (span{}) {
 			field := g.members[m].bytesAt(span{at.start - lengthSize, at.end})
@@ -82,15 +103,17 @@ func (r *rackMap) build(g *Group) {
 		}
 	}
 	r.memberRacks = memberRacks.count()
-	r.names, r.index = make([]string, 0, r.memberRacks), newHashIndex(&scratch, int(r.memberRacks))
+	r.names, r.index = make([]string, 0, r.memberRacks), newHashIndex(scratch, int(r.memberRacks))
 	for rack := range r.memberRacks {
 		r.add(memberRacks.name(rack))
 	}
+}
 
+func (r *rackMap) placeReplicas(g *Group, scratch *slab) {
 	const manyRacks = 128
 	racks := int(min(r.memberRacks, manyRacks))
 	sets := max(2*fewRacks, min(racks*racks, len(r.setOf))) // a guess, as if each had two replicas
-	r.sets = newListSet(&scratch, sets, 4*sets)
+	r.sets = newListSet(scratch, sets, 4*sets)
 	r.sets.intern(nil)
 	var topics map[string]kgo.TopicMetadata
 	finder := rackSetFinder{rackMap: r, racks: scratch.take(fewRacks)}
@@ -98,19 +121,7 @@ func (r *rackMap) build(g *Group) {
 		topics, finder.brokers = g.info.Topics(), g.info.Brokers()
 	}
 	for t, name := range g.topicNames {
-		setOf, known := r.setOf[g.firstPart[t]:g.firstPart[t+1]], 0
-		partitions := topics[name].Partitions
-		for i := range partitions {
-			if p := &partitions[i]; p.Partition >= 0 && int(p.Partition) < len(setOf) && len(p.Replicas) > 0 {
-				var set int32
-				for _, broker := range p.Replicas {
-					set = finder.withBroker(set, broker)
-				}
-				setOf[p.Partition] = set
-				known++
-			}
-		}
-		if known < len(setOf) {
+		if setOf := r.setOf[g.firstPart[t]:g.firstPart[t+1]]; finder.findSets(setOf, topics[name].Partitions) < len(setOf) {
 			r.unknownTopics = append(r.unknownTopics, int32(t))
 		}
 	}
@@ -123,6 +134,24 @@ type rackSetFinder struct {
 	brokers map[int32]kgo.BrokerMetadata
 	racks   []int32
 	recent  [512]struct{ set, broker, next int32 } // with next plus one, so that 0 is unused
+}
+
+// findSets returns how many of a topic's partitions it found replicas for.
+func (f *rackSetFinder) findSets(setOf []int32, partitions []kgo.PartitionMetadata) (known int) {
+	for batch := range slices.Chunk(partitions, 4*prefetchBatch) {
+		prefetchPartitions(batch)
+		for i := range batch {
+			if p := &batch[i]; uint(p.Partition) < uint(len(setOf)) && len(p.Replicas) > 0 {
+				var set int32
+				for _, broker := range p.Replicas {
+					set = f.withBroker(set, broker)
+				}
+				setOf[p.Partition] = set
+				known++
+			}
+		}
+	}
+	return known
 }
 
 // withBroker returns a set plus the rack of a broker.

@@ -1,10 +1,6 @@
 package assignor
 
-import (
-	"runtime"
-
-	"github.com/twmb/franz-go/pkg/kmsg"
-)
+import "github.com/twmb/franz-go/pkg/kmsg"
 
 // A joinReader checks each member's bytes, and notes where their parts are. It
 // leaves all that relates one member to another to the roster.
@@ -28,7 +24,7 @@ func (r joinReader) run(first, end int) {
 	var lastTopics []byte
 	for n := first; n < end; n++ {
 		if (n-first)%prefetchBatch == 0 && end-first > prefetchBatch {
-			prefetch(r.joins, r.order[n:min(n+prefetchBatch, end)])
+			prefetchJoins(r.joins, r.order[n:min(n+prefetchBatch, end)])
 		}
 		m := &r.members[n]
 		m.join = &r.joins[r.order[n]]
@@ -50,21 +46,4 @@ func (r joinReader) failure(m *member) error {
 		return err
 	}
 	return overLimit("topics", maxTopics)
-}
-
-// prefetchBatch is about as many reads as a processor can wait for at once.
-const prefetchBatch = 32
-
-// prefetch reads a byte from each of the first cache lines of some joins. Their
-// misses then overlap, where parsing would wait for each in turn: see surplus.
-func prefetch(joins []kmsg.JoinGroupResponseMember, some []int32) {
-	const lineSize = 64
-	var sum byte
-	for _, i := range some {
-		if b := joins[i].ProtocolMetadata; len(b) > 0 {
-			last := len(b) - 1
-			sum += b[0] + b[min(lineSize, last)] + b[min(2*lineSize, last)] + b[last]
-		}
-	}
-	runtime.KeepAlive(sum)
 }

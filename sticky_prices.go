@@ -13,7 +13,10 @@ func (f *fineNetwork) priceMembers() {
 	for m, unit := range f.unit {
 		f.nodes[m].price = int64(unit)
 	}
-	f.levelLanes()
+	leveller := laneLeveller{fineNetwork: f}
+	for i := range f.sections {
+		leveller.level(&f.sections[i])
+	}
 	outlets := f.outletsByMember()
 	var longest int
 	for m := range outlets.count() {

@@ -20,7 +20,6 @@ func (f *fineNetwork) guessSpread() {
 	if !f.hasEqualWeights() {
 		f.priceMembers()
 	}
-	f.levelLanes()
 	f.pourLanes()
 	optional := f.askForShares()
 	f.handOutSpareUnits(optional)
@@ -55,30 +54,34 @@ func (f *fineNetwork) repairSpread() {
 	f.minimiseConvex(f.leastStep, budget)
 }
 
-// levelLanes prices each lane's nodes to match its water level.
-func (f *fineNetwork) levelLanes() {
-	var level, lastBefore int64
-	for i := range f.sections {
-		s := &f.sections[i]
-		s.spareUnits = 0
-		for _, p := range s.piles {
-			s.spareUnits += p.end - p.first
-		}
-		// The guess is the lane's level before, changed as much as the last lane's has.
-		before := -f.nodes[s.firstNode].price
-		level, lastBefore = f.waterLevel(f.arcs[s.firstArc:s.endArc], int64(s.spareUnits), before+level-lastBefore, f.leastStep), before
-		for v := s.firstNode; v < s.endNode; v++ {
-			f.nodes[v].price = -level
-		}
+// A laneLeveller finds the water level of one lane after another.
+type laneLeveller struct {
+	*fineNetwork
+	rise int64 // of the last lane's level, and so the guess for the next
+}
+
+// level prices a lane's nodes to match its water level, which it returns.
+func (l *laneLeveller) level(s *section) int64 {
+	s.spareUnits = 0
+	for _, p := range s.piles {
+		s.spareUnits += p.end - p.first
 	}
+	before := -l.nodes[s.firstNode].price
+	level := l.waterLevel(l.arcs[s.firstArc:s.endArc], int64(s.spareUnits), before+l.rise, l.leastStep)
+	for v := s.firstNode; v < s.endNode; v++ {
+		l.nodes[v].price = -level
+	}
+	l.rise = level - before
+	return level
 }
 
 // pourLanes fills each lane's outlets to just below its water level. It tallies for
 // each member the lanes that could give it one more unit at no extra cost.
 func (f *fineNetwork) pourLanes() {
+	leveller := laneLeveller{fineNetwork: f}
 	for i := range f.sections {
 		s := &f.sections[i]
-		arcs, level := f.arcs[s.firstArc:s.endArc], -f.nodes[s.firstNode].price
+		arcs, level := f.arcs[s.firstArc:s.endArc], leveller.level(s)
 		nodes, tally, spare := f.nodes, f.tally, s.spareUnits
 		for j := range arcs {
 			a := &arcs[j]
