@@ -28,13 +28,16 @@ func (n *network) minimiseConvex(leastTolerance, budget int64) {
 func (n *network) runRound(isFirst bool, leastTolerance, budget int64) {
 	const (
 		slowProgress = 16 // phases still needed, at this phase's pace
+		slowInARow   = 2  // one slow phase is often chance: see window-100-racks-weights
 		maxTolerance = 1 << 58
 		// A round that soon has little left leaves that to the next: see random-racks-even-topics.
 		fewPhases, littleLeft = 10, 32
 	)
-	var atStart, phases int64
+	var atStart, phases, slowPhases int64
 	n.drainAll(func(moved int64) bool {
-		if n.excess > slowProgress*moved && (isFirst || n.work > budget) {
+		if slowPhases++; n.excess <= slowProgress*moved {
+			slowPhases = 0
+		} else if slowPhases >= slowInARow && (isFirst || n.work > budget) {
 			n.tolerance = min(max(toleranceFactor*n.tolerance, leastTolerance), maxTolerance)
 		}
 		atStart, phases = max(atStart, n.excess+moved), phases+1
