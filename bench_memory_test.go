@@ -1,12 +1,15 @@
 package assignor_test
 
 import (
+	"log/slog"
 	"runtime"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/kgo-assignor/assignor"
 )
 
 // memoryWorkloads are large in each direction in turn, so that an allocation
@@ -40,15 +43,41 @@ func TestRebalanceMakesAtMost100Allocations(t *testing.T) {
 		t.Run(w.name, func(t *testing.T) {
 			g := w.build(t)
 			for _, protocol := range benchProtocols {
-				in, balancer := g.input(protocol), g.ours(protocol).SplitFrom(splitAlways)
-				allocations := testing.AllocsPerRun(1, func() {
-					_, err := in.lead(balancer)
-					require.NoError(t, err)
-				})
-				assert.LessOrEqual(t, allocations-in.forcedAllocations(), 100.0, protocol)
+				assert.LessOrEqual(t, g.input(protocol).ownAllocations(t, g.ours(protocol)), 100.0, protocol)
 			}
 		})
 	}
+}
+
+func TestFaultyMembersCostNoAllocationEach(t *testing.T) {
+	g := workload{members: 3000, topics: 3, partitions: 700, leave: 10}.build(t)
+	corrected := assignor.WithProfile(func() assignor.Profile { return assignor.Profile{Weight: -1, Data: make([]byte, 40_000)} })
+	quiet := assignor.WithLogger(slog.New(slog.DiscardHandler))
+	for _, protocol := range benchProtocols {
+		in, writer := g.input(protocol), g.ours(protocol, corrected, quiet)
+		for i := range in.joins {
+			switch join := &in.joins[i]; i % 5 {
+			case 1:
+				join.ProtocolMetadata = join.ProtocolMetadata[:i%len(join.ProtocolMetadata)]
+			case 2:
+				join.ProtocolMetadata[i%8] = 0x80
+			case 3:
+				join.ProtocolMetadata = g.Members[i].joinBytes(writer)
+			case 4:
+				join.MemberID = in.joins[i-4].MemberID
+			}
+		}
+		assert.LessOrEqual(t, in.ownAllocations(t, g.ours(protocol, quiet)), 100.0, protocol)
+	}
+}
+
+func (in benchInput) ownAllocations(t *testing.T, balancer *assignor.Balancer) float64 {
+	t.Helper()
+	balancer = balancer.SplitFrom(splitAlways)
+	return testing.AllocsPerRun(1, func() {
+		_, err := in.lead(balancer)
+		require.NoError(t, err)
+	}) - in.forcedAllocations()
 }
 
 func TestBalancerHoldsNothingLargeBetweenRebalances(t *testing.T) {

@@ -71,7 +71,7 @@ func TestDamagedJoinsStopNobodyElse(t *testing.T) {
 func TestDamageIsNamedWithItsField(t *testing.T) {
 	for join, want := range map[string]string{
 		"":                                   "version is cut short",
-		"ffff 00000000 ffffffff":             "version -1 is negative",
+		"ffff 00000000 ffffffff":             "version is negative",
 		"0000 00":                            "topic list is cut short",
 		"0000 7fffffff":                      "topic list is cut short",
 		"0000 fffffffe ffffffff":             "topic list has a negative length",

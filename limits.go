@@ -15,6 +15,8 @@ const (
 	maxSyncBytes  = math.MaxInt32 // the most that one Kafka request can carry
 )
 
+var errTooManyTopics = overLimit("topics", maxTopics)
+
 func overLimit(what string, limit int64) error {
 	return fmt.Errorf("%w: more than %d %s", ErrLimit, limit, what)
 }

@@ -57,12 +57,12 @@ func (s *subscription) read(format wireFormat, b, knownTopics []byte) (topicsEnd
 	topicsEnd = versionSize + len(knownTopics)
 	if areKnown = knownTopics != nil && bytes.HasPrefix(b[versionSize:], knownTopics); !areKnown {
 		if topicsEnd = skipNames(b, versionSize); topicsEnd < 0 {
-			return 0, false, faultIn("topic list", topicsEnd)
+			return 0, false, topicListErrors.of(topicsEnd)
 		}
 	}
 	dataEnd := skipNullableBytes(b, topicsEnd)
 	if dataEnd < 0 {
-		return 0, false, faultIn("user data", dataEnd)
+		return 0, false, userDataErrors.of(dataEnd)
 	}
 	if err := s.readLaterFields(int16At(b, 0), b, dataEnd); err != nil {
 		return 0, false, err
@@ -93,19 +93,19 @@ func (s *subscription) readLaterFields(version int, b []byte, at int) error {
 	}
 	end, _ := skipPartitionLists(b, at)
 	if end < 0 {
-		return faultIn("owned list", end)
+		return ownedListErrors.of(end)
 	}
 	if s.claimsAt = spanOf(at, end); version == 1 {
 		return nil
 	}
 	if at = end + 4; at > len(b) {
-		return faultIn("generation", cutShort)
+		return generationErrors.cutShort
 	}
 	if s.generation = int32At(b, end); version == 2 {
 		return nil
 	}
 	if end = skipNullableString(b, at); end < 0 {
-		return faultIn("rack", end)
+		return rackErrors.of(end)
 	}
 	s.rackAt = spanOf(at+lengthSize, end)
 	return nil

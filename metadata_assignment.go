@@ -17,10 +17,10 @@ func readAssignment(b []byte) (assigned map[string][]int32, array []byte, err er
 	}
 	end, _ := skipPartitionLists(b, versionSize)
 	if end < 0 {
-		return nil, nil, faultIn("topic list", end)
+		return nil, nil, topicListErrors.of(end)
 	}
 	if fault := skipNullableBytes(b, end); fault < 0 {
-		return nil, nil, faultIn("user data", fault)
+		return nil, nil, userDataErrors.of(fault)
 	}
 	array = b[versionSize:end]
 

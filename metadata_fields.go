@@ -1,10 +1,6 @@
 package assignor
 
-import (
-	"encoding/binary"
-	"errors"
-	"fmt"
-)
+import "encoding/binary"
 
 // A skip function checks the field that starts at an offset. It returns where the
 // field ends, or one of these.
@@ -13,31 +9,11 @@ const (
 	negativeLength = -2
 )
 
-var (
-	errCutShort = errors.New("is cut short")
-	errNegative = errors.New("has a negative length")
-)
-
 func int16At(b []byte, at int) int { return int(int16(binary.BigEndian.Uint16(b[at : at+2 : at+2]))) }
 
 func int32At(b []byte, at int) int32 { return int32(binary.BigEndian.Uint32(b[at : at+4 : at+4])) }
 
-func faultIn(field string, fault int) error {
-	if fault == negativeLength {
-		return fmt.Errorf("%s %w", field, errNegative)
-	}
-	return fmt.Errorf("%s %w", field, errCutShort)
-}
-
 func hasVersion(b []byte) bool { return len(b) >= versionSize && int8(b[0]) >= 0 }
-
-// versionFault says why hasVersion is false.
-func versionFault(b []byte) error {
-	if len(b) < versionSize {
-		return faultIn("version", cutShort)
-	}
-	return fmt.Errorf("version %d is negative", int16At(b, 0))
-}
 
 func skipNullableBytes(b []byte, at int) int {
 	if at+4 > len(b) {

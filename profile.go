@@ -48,6 +48,7 @@ var (
 	errProfileDamaged = errors.New("profile is cut short or has version 0")
 	errWeightRange    = fmt.Errorf("weight is outside 0 to %d, so the nearest valid one is used", maxWeight)
 	errDataSize       = fmt.Errorf("data is over %d bytes, so none is sent", maxProfileData)
+	errWeightAndData  = fmt.Errorf("%w; %w", errWeightRange, errDataSize)
 )
 
 // encodeProfile returns valid bytes for any profile, and an error that says
@@ -80,7 +81,7 @@ func (f profileFlags) corrections() error {
 	case flagDataDropped:
 		return errDataSize
 	case flagWeightClamped | flagDataDropped:
-		return fmt.Errorf("%w; %w", errWeightRange, errDataSize)
+		return errWeightAndData
 	}
 	return nil
 }

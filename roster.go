@@ -15,6 +15,7 @@ type roster struct {
 	members    []member // the readable ones, in the default order
 	unreadable []string // the ids of the rest
 	problems   []Problem
+	details    map[error]string // of the unreadable, each worded once
 
 	// A class is members whose topic lists are the same bytes.
 	classTopics lists // by class: numbers in topics, as the members listed them
@@ -76,8 +77,8 @@ func (r *roster) admitMembers(read *joinReader, mayRepeat bool, scratch *slab) [
 		m := &read.members[n]
 		switch end := read.topicsEnd[n]; end {
 		case unreadableJoin:
-			r.report(ProblemUnreadableMember, m.id(), "cannot read its subscription, so it gets nothing: "+read.failure(m).Error())
-			failed = append(failed, i)
+			r.reportUnreadable(m.id(), read.failure(m))
+			failed = append(withRoom(failed, 1), i)
 			continue
 		case sameTopics:
 		default:
@@ -100,7 +101,7 @@ func (r *roster) admitMembers(read *joinReader, mayRepeat bool, scratch *slab) [
 	r.members = read.members[:kept]
 	for _, i := range failed {
 		if !mayRepeat || r.enrol(&ids, joins, i) {
-			r.unreadable = append(r.unreadable, joins[i].MemberID)
+			r.unreadable = append(withRoom(r.unreadable, 1), joins[i].MemberID)
 		}
 	}
 	return classes.topicLists
@@ -152,6 +153,16 @@ func (r *roster) readProfile(m *member) {
 	} else if err != nil {
 		r.report(ProblemProfile, m.id(), err.Error())
 	}
+}
+
+func (r *roster) reportUnreadable(id string, err error) {
+	if r.details == nil {
+		r.details = map[error]string{}
+	}
+	if r.details[err] == "" {
+		r.details[err] = "cannot read its subscription, so it gets nothing: " + err.Error()
+	}
+	r.report(ProblemUnreadableMember, id, r.details[err])
 }
 
 func (r *roster) report(kind ProblemKind, id, detail string) {

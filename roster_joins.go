@@ -45,5 +45,5 @@ func (r joinReader) failure(m *member) error {
 	if _, _, err := m.read(r.format, m.join.ProtocolMetadata, nil); err != nil {
 		return err
 	}
-	return overLimit("topics", maxTopics)
+	return errTooManyTopics
 }

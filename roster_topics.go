@@ -43,7 +43,7 @@ func (r *roster) readTopics(classes [][]byte, scratch *slab) error {
 		topics, fit := appendTopics(r.classTopics.items, array, &r.topics)
 		if !fit {
 			r.topics = nameTable{}
-			return overLimit("topics", maxTopics)
+			return errTooManyTopics
 		}
 		r.classTopics.items = topics
 		r.classTopics.close()
