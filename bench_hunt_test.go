@@ -61,6 +61,7 @@ var worstWorkloads = []workload{
 	hardFind("nested-weights", 3070),
 	hardFind("nested-racks-weights", 4018),
 	hardFind("few-members-weights", 5332),
+	hardFind("scattered-racks-weights", 8082),
 }
 
 func hardFind(name string, seed uint64) workload {

@@ -6,22 +6,17 @@ const toleranceFactor = 4
 //
 // An exact phase may move a single unit over each convex arc. So while progress
 // is slow the tolerance widens, from the given one up, and then it shrinks back
-// to 0 in rounds, unless cancelling cycles gets there sooner. Once the work is over
-// budget no new round starts, which ends the search with a flow that is nearly the
-// cheapest.
+// to 0 in rounds. Once the work is over budget no new round starts, which ends the
+// search with a flow that is nearly the cheapest.
 func (n *network) minimiseConvex(leastTolerance, budget int64) {
-	rounds, c := roundLog{}, canceller{network: n}
-	for isFirstRound := true; ; isFirstRound = false {
+	for isFirstRound := true; ; {
 		if n.runRound(isFirstRound, leastTolerance, budget); n.tolerance == 0 || n.work > budget {
 			return
 		}
-		next := min(n.tolerance, n.worstError()) / toleranceFactor
-		if spare := min(rounds.workToSpare(n, next), (budget-n.work)/2); spare > 0 {
-			if n.drainAll(nil); c.cancelCycles(spare) {
-				return
-			}
-		}
-		n.tighten(next)
+		// A tolerance that went unused may yet be too narrow: see scattered-racks-weights.
+		worst := n.worstError()
+		isFirstRound = isFirstRound && worst == 0
+		n.tighten(min(n.tolerance, worst) / toleranceFactor)
 	}
 }
 

@@ -19,8 +19,8 @@ func workPerArc(t *testing.T, w workload) int64 {
 	return work
 }
 
-// With weights and small topics very many plans tie. Rounds alone would take one of
-// the best apart and build it again, a dozen times over.
+// With weights and small topics very many plans tie. From a poor guess the repair
+// would take one of the best apart and build it again, a dozen times over.
 func TestTiesUnderWeightsTakeLittleWork(t *testing.T) {
 	t.Parallel()
 	for _, w := range []workload{
