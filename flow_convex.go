@@ -25,24 +25,16 @@ func (n *network) runRound(isFirst bool, leastTolerance, budget int64) {
 		slowProgress = 16 // phases still needed, at this phase's pace
 		slowInARow   = 2  // one slow phase is often chance: see window-100-racks-weights
 		maxTolerance = 1 << 58
-		// A round that soon has little left leaves that to the next: see random-racks-even-topics.
-		fewPhases, littleLeft = 10, 32
 	)
-	var atStart, phases, slowPhases int64
+	slowPhases := 0
 	n.drainAll(func(moved int64) bool {
 		if slowPhases++; n.excess <= slowProgress*moved {
 			slowPhases = 0
 		} else if slowPhases >= slowInARow && (isFirst || n.work > budget) {
 			n.tolerance = min(max(toleranceFactor*n.tolerance, leastTolerance), maxTolerance)
 		}
-		atStart, phases = max(atStart, n.excess+moved), phases+1
-		if !isFirst && phases >= fewPhases {
-			n.overshoot = n.tolerance / 2
-		}
-		isLast := n.tolerance == 0 || n.work > budget
-		return isLast || phases > fewPhases || littleLeft*n.excess > atStart
+		return true
 	})
-	n.overshoot = 0
 }
 
 // worstError returns the least tolerance under which the invariant holds.
@@ -67,15 +59,10 @@ func (n *network) tighten(tolerance int64) {
 	n.work += 2 * int64(len(n.arcs))
 	for i := range n.arcs {
 		if a := &n.arcs[i]; a.isConvex() {
-			n.setFlow(int32(i), n.flowWithin(a, tolerance))
+			gain := n.gain(a)
+			n.setFlow(int32(i), min(max(a.flow, a.flowAt(gain-tolerance-1)), a.flowAt(gain+tolerance)))
 		} else if a.flow > a.lo && int64(a.cost)-n.gain(a) > tolerance {
 			n.setFlow(int32(i), a.lo)
 		}
 	}
-}
-
-// flowWithin returns the nearest flow of a convex arc that a tolerance allows.
-func (n *network) flowWithin(a *arc, tolerance int64) int32 {
-	gain := n.gain(a)
-	return min(max(a.flow, a.flowAt(gain-tolerance-1)), a.flowAt(gain+tolerance))
 }

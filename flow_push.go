@@ -79,9 +79,9 @@ func (n *network) push(from *node, v int32, w way, gain int64) {
 	var room int32
 	switch {
 	case w&back == along && a.isConvex():
-		room = a.flowAt(gain+n.leeway()) - a.flow
+		room = a.flowAt(gain+n.tolerance) - a.flow
 	case a.isConvex():
-		room = a.flow - a.flowAt(-gain-n.leeway()-1)
+		room = a.flow - a.flowAt(-gain-n.tolerance-1)
 	case w&back == along:
 		room = a.hi - a.flow
 	default:

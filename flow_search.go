@@ -32,10 +32,6 @@ type search struct {
 	// tolerance is how far a step's reduced cost may be from 0 and still
 	// count as 0. While it is above 0, the flow is only nearly the cheapest.
 	tolerance int64
-	// overshoot is 0, or half of the tolerance. Then only a step that costs nothing
-	// is taken, and a price goes so far beyond what frees one. Prices travel faster,
-	// which a slow round needs: see nested-weights.
-	overshoot int64
 
 	work     int64 // steps looked at
 	phaseEnd int64 // the work at which this phase stops repricing

@@ -69,14 +69,11 @@ func (n *network) length(w way, gain int64) int64 {
 
 // tolerated returns the length of a convex step, or of a token's move, from its reduced cost.
 func (n *network) tolerated(reducedCost int64) int64 {
-	if reducedCost > n.leeway() {
-		return reducedCost + n.overshoot
+	if reducedCost > n.tolerance {
+		return reducedCost
 	}
 	return 0
 }
-
-// leeway is the highest reduced cost that counts as 0.
-func (n *network) leeway() int64 { return n.tolerance - 2*n.overshoot }
 
 // noteChange moves the steps of an arc to the middle, unless they are there.
 func (n *network) noteChange(i int32) {
