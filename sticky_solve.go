@@ -61,9 +61,10 @@ func (s *solver) weighPiles(lanesByPool []int32) {
 		more := min(s.sizeOf(t), room)
 		piles, stocks, room = piles+int64(min(s.sizeOf(t), s.rackSetCount())), stocks+int64(more), room-more
 	}
-	const smallPile, candidatesPerStock = 3, 64
+	const smallPile, candidatesPerStock, fewStocks = 3, 64, 8
 	s.seeksTokens = smallPile*piles > int64(s.partitionCount())
-	s.balancesWholePools = s.rackSetOf != nil && candidatesPerStock*stocks > int64(len(s.candidates.items))
+	// A few stocks make a network too small to repay a second one: see odd-small-racks.
+	s.balancesWholePools = s.rackSetOf != nil && stocks > fewStocks && candidatesPerStock*stocks > int64(len(s.candidates.items))
 }
 
 func (s *solver) solveInFull(lanesByPool []int32) {
