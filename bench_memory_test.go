@@ -1,7 +1,6 @@
 package assignor_test
 
 import (
-	"log/slog"
 	"runtime"
 	"slices"
 	"testing"
@@ -52,9 +51,8 @@ func TestRebalanceMakesAtMost100Allocations(t *testing.T) {
 func TestFaultyMembersCostNoAllocationEach(t *testing.T) {
 	g := workload{members: 3000, topics: 3, partitions: 700, leave: 10}.build(t)
 	corrected := assignor.WithProfile(func() assignor.Profile { return assignor.Profile{Weight: -1, Data: make([]byte, 40_000)} })
-	quiet := assignor.WithLogger(slog.New(slog.DiscardHandler))
 	for _, protocol := range benchProtocols {
-		in, writer := g.input(protocol), g.ours(protocol, corrected, quiet)
+		in, writer := g.input(protocol), g.ours(protocol, corrected)
 		for i := range in.joins {
 			switch join := &in.joins[i]; i % 5 {
 			case 1:
@@ -67,7 +65,7 @@ func TestFaultyMembersCostNoAllocationEach(t *testing.T) {
 				join.MemberID = in.joins[i-4].MemberID
 			}
 		}
-		assert.LessOrEqual(t, in.ownAllocations(t, g.ours(protocol, quiet)), 100.0, protocol)
+		assert.LessOrEqual(t, in.ownAllocations(t, g.ours(protocol)), 100.0, protocol)
 	}
 }
 

@@ -108,7 +108,6 @@ func (n *network) gain(a *arc) int64 { return n.nodes[a.head].price - n.nodes[a.
 
 // arcsByTail sorts some arcs by the node that they leave.
 func (n *network) arcsByTail(scratch *slab, arcs []int32) lists {
-	scratch.reserve(len(n.nodes) + 2 + len(arcs))
 	byTail := newListFiller(scratch, len(n.nodes))
 	for _, i := range arcs {
 		byTail.expect(n.arcs[i].tail, 1)

@@ -9,18 +9,18 @@ const toleranceFactor = 4
 // to 0 in rounds. Once the work is over budget no new round starts, which ends the
 // search with a flow that is nearly the cheapest.
 func (n *network) minimiseConvex(leastTolerance, budget int64) {
-	for isFirstRound := true; ; {
-		if n.runRound(isFirstRound, leastTolerance, budget); n.tolerance == 0 || n.work > budget {
+	for mayWiden := true; ; {
+		if n.runRound(mayWiden, leastTolerance, budget); n.tolerance == 0 || n.work > budget {
 			return
 		}
 		// A tolerance that went unused may yet be too narrow: see scattered-racks-weights.
 		worst := n.worstError()
-		isFirstRound = isFirstRound && worst == 0
+		mayWiden = mayWiden && worst == 0
 		n.tighten(min(n.tolerance, worst) / toleranceFactor)
 	}
 }
 
-func (n *network) runRound(isFirst bool, leastTolerance, budget int64) {
+func (n *network) runRound(mayWiden bool, leastTolerance, budget int64) {
 	const (
 		slowProgress = 16 // phases still needed, at this phase's pace
 		slowInARow   = 2  // one slow phase is often chance: see window-100-racks-weights
@@ -30,7 +30,7 @@ func (n *network) runRound(isFirst bool, leastTolerance, budget int64) {
 	n.drainAll(func(moved int64) bool {
 		if slowPhases++; n.excess <= slowProgress*moved {
 			slowPhases = 0
-		} else if slowPhases >= slowInARow && (isFirst || n.work > budget) {
+		} else if slowPhases >= slowInARow && (mayWiden || n.work > budget) {
 			n.tolerance = min(max(toleranceFactor*n.tolerance, leastTolerance), maxTolerance)
 		}
 		return true

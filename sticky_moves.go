@@ -59,7 +59,6 @@ type hubReach struct {
 }
 
 func (f *fineNetwork) findHubReach() hubReach {
-	f.scratch.reserve(2*len(f.nodes) + len(f.arcs))
 	r := hubReach{network: &f.network, remoteOf: f.scratch.take(len(f.nodes)), markOf: f.scratch.take(len(f.nodes))}
 	links := f.scratch.take(len(f.arcs))[:0]
 	for i := range f.arcs {
