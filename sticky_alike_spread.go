@@ -26,8 +26,6 @@ type laneSpreader struct {
 	urgencies []int32   // of the current lane's portions
 }
 
-type holding struct{ member, count int32 }
-
 // spreadByLane shares each lane as evenly as it could be on its own. It returns
 // how far that leaves members from their counts; at 0 the plan is the best.
 func (s *alikeSolver) spreadByLane() (misplaced int32) {

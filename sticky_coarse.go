@@ -72,15 +72,19 @@ func (c *coarseNetwork) localityCost(st *stock, m int32) int32 {
 
 func (c *coarseNetwork) addKeepArcs(st *stock) {
 	st.firstKeep = int32(len(c.arcs))
-	keepers := c.keepers[:0]
+	arcOf := c.tally
 	for p := st.firstPile; p != none && c.movesOutrankSpread(); p = c.piles[p].nextInStock {
-		keepers = tallyKeepers(keepers, c.itemsOf(&c.piles[p]), c.tally)
-	}
-	for _, m := range keepers {
-		c.addPipe(st.node, m, c.tally[m], c.localityCost(st, m))
-		c.tally[m] = 0
+		for _, h := range c.holdingsOf(&c.piles[p]) {
+			if arcOf[h.member] == 0 {
+				arcOf[h.member] = c.addPipe(st.node, h.member, 0, c.localityCost(st, h.member))
+			}
+			c.arcs[arcOf[h.member]].hi += h.count
+		}
 	}
 	st.endKeep = int32(len(c.arcs))
+	for k := st.firstKeep; k < st.endKeep; k++ {
+		arcOf[c.arcs[k].head] = 0
+	}
 }
 
 func (c *coarseNetwork) keepArcsOf(st *stock) []arc { return c.arcs[st.firstKeep:st.endKeep] }
@@ -96,8 +100,9 @@ func (c *coarseNetwork) minimiseMoves() {
 	shares, arcs := c.arcs[:c.sink()], c.arcs[c.sink():]
 	kept := c.tally
 	defer clear(kept)
-	strayed, toMove := int64(0), int64(len(c.items))
+	var strayed, toMove int64
 	for i := range c.stocks {
+		toMove += int64(c.stocks[i].size)
 		keeps := c.keepArcsOf(&c.stocks[i])
 		for k := range keeps {
 			a := &keeps[k]
@@ -122,21 +127,21 @@ func (c *coarseNetwork) minimiseMoves() {
 }
 
 // settleKeepers takes out of the problem what every best plan agrees on. A
-// partition that must stay is assigned, and one that must go loses its keeper.
+// holding that must stay or must go is no longer listed.
 func (c *coarseNetwork) settleKeepers() {
+	fateOf := c.scratch.take(len(c.members))
 	for i := range c.stocks {
 		st := &c.stocks[i]
 		isAnyFixed := false
 		for k := st.firstKeep; k < st.endKeep; k++ {
 			a, share := &c.arcs[k], &c.arcs[c.arcs[k].head]
-			c.tally[a.head], isAnyFixed = int32(mustStay*oneIf(a.lo > 0)+mustGo*oneIf(a.hi == 0)), isAnyFixed || !a.isOpen()
+			fateOf[a.head], isAnyFixed = int32(mustStay*oneIf(a.lo > 0)+mustGo*oneIf(a.hi == 0)), isAnyFixed || !a.isOpen()
 			share.lo, share.hi = max(share.lo-a.lo, 0), share.hi-a.lo
 		}
 		for p := st.firstPile; p != none && isAnyFixed; p = c.piles[p].nextInStock {
-			c.settlePile(&c.piles[p])
+			c.settlePile(&c.piles[p], fateOf)
 		}
 	}
-	clear(c.tally)
 }
 
 // What is to become of a member's partitions in a stock, unless that is still open.
@@ -145,23 +150,22 @@ const (
 	mustGo   = 2
 )
 
-func (c *coarseNetwork) settlePile(p *pile) {
-	items := c.itemsOf(p)
-	fateOf, ownerOf, left := c.tally, c.plan.ownerOf, 0
-	for _, it := range items {
-		if uint(it.keeper) < uint(len(fateOf)) {
-			switch fateOf[it.keeper] {
-			case mustStay:
-				ownerOf[it.part] = it.keeper
-				continue
-			case mustGo:
-				it.keeper = noMember
-			}
+func (c *coarseNetwork) settlePile(p *pile, fateOf []int32) {
+	holdings, left := c.holdingsOf(p), 0
+	var given int32
+	for _, h := range holdings {
+		switch fateOf[h.member] {
+		case mustStay:
+			p.size -= h.count
+		case mustGo:
+			c.tally[h.member], given = h.count, given+h.count
+		default:
+			holdings[left] = h
+			left++
 		}
-		items[left].part, items[left].keeper = it.part, it.keeper
-		left++
 	}
-	p.end = p.first + int32(left)
+	p.endHolding = p.firstHolding + int32(left)
+	c.release(p, given)
 }
 
 // openRoutes lists by node the nodes that a moving partition may go on to.

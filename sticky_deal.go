@@ -5,7 +5,7 @@ package assignor
 func (f *fineNetwork) deal() {
 	const longestRoute = 4 // pile, remote hub, hub, cell, member
 	arcs, memberAt := f.arcs, f.memberAt
-	used := f.scratch.take(int(min(int64(len(arcs)), longestRoute*int64(len(f.items)))))[:0]
+	used := f.scratch.take(int(min(int64(len(arcs)), longestRoute*int64(f.undecided))))[:0]
 	for i := len(f.members); i < len(arcs); i++ {
 		if arcs[i].flow > 0 && memberAt[arcs[i].tail] == none {
 			used = append(used, int32(i))
@@ -14,12 +14,15 @@ func (f *fineNetwork) deal() {
 	d := dealer{fineNetwork: f, ways: f.arcsByTail(f.scratch, used), turns: make([]turn, len(f.nodes))}
 	for i := range f.piles {
 		p := &f.piles[i]
-		for _, it := range d.keep(p) {
-			v := p.node
-			for memberAt[v] == none {
-				v = d.follow(v)
+		owners, places := f.plan.ownersOf(p.lane), f.placesOf(p)
+		for left := d.settleHoldings(p); left > 0; places = places[1:] {
+			if owner := &owners[places[0]]; *owner == noMember {
+				v := p.node
+				for memberAt[v] == none {
+					v = d.follow(v)
+				}
+				*owner, left = memberAt[v], left-1
 			}
-			f.plan.ownerOf[it.part] = memberAt[v]
 		}
 	}
 }
@@ -33,33 +36,26 @@ type dealer struct {
 // A turn goes round a node's ways, and drops those that are used up as it goes.
 type turn struct{ next, kept, end int32 }
 
-// keep assigns the items that stay, and returns the others.
-func (d *dealer) keep(p *pile) []item {
-	items, ways := d.itemsOf(p), d.ways.at(p.node)
-	if d.claimants == nil {
-		return items
+// settleHoldings takes what stays out of a pile's flow and releases the rest. It
+// returns how many of its partitions are then open.
+func (d *dealer) settleHoldings(p *pile) (open int32) {
+	holdings, toGive := d.holdingsOf(p), d.tally
+	if len(holdings) == 0 {
+		return p.size
 	}
-	for _, i := range ways {
-		if m := d.memberAt[d.arcs[i].head]; m != none {
-			d.tally[m] += d.arcs[i].flow
+	var held, kept int32
+	for _, h := range holdings {
+		toGive[h.member], held = h.count, held+h.count
+	}
+	for _, i := range d.ways.at(p.node) {
+		a := &d.arcs[i]
+		if m := d.memberAt[a.head]; m != none {
+			stays := min(a.flow, toGive[m])
+			a.flow, toGive[m], kept = a.flow-stays, toGive[m]-stays, kept+stays
 		}
 	}
-	freed := items[:0]
-	quota, ownerOf := d.tally, d.plan.ownerOf
-	for _, it := range items {
-		if it.keeper != noMember && quota[it.keeper] > 0 {
-			quota[it.keeper]--
-			ownerOf[it.part] = it.keeper
-		} else {
-			freed = append(freed, it)
-		}
-	}
-	for _, i := range ways {
-		if m := d.memberAt[d.arcs[i].head]; m != none {
-			d.arcs[i].flow, d.tally[m] = d.tally[m], 0
-		}
-	}
-	return freed
+	d.release(p, held-kept)
+	return p.size - kept
 }
 
 // follow uses up one unit of the next arc from v that has any, and returns its head.

@@ -6,10 +6,11 @@ package assignor
 // outlet, they meet in a node of their own, a cell.
 type fineNetwork struct {
 	*solver
-	sections []section
-	memberAt []int32 // by node: the member, for a member or its cell; else none
-	mostArcs int
-	cellRoom int // how many more cells fit before the arcs need more memory
+	sections  []section
+	memberAt  []int32 // by node: the member, for a member or its cell; else none
+	mostArcs  int
+	undecided int32 // partitions
+	cellRoom  int   // how many more cells fit before the arcs need more memory
 
 	outlets []outlet // by member, in the current lane
 }
@@ -24,7 +25,7 @@ type section struct {
 
 type outlet struct {
 	lane int32
-	held int32 // what the plan gives the member of this lane already
+	held int32 // what the plan gives the member of this lane for good
 	arc  int32 // or none
 }
 
@@ -58,10 +59,11 @@ func (s *solver) newFineNetwork(routes lists) *fineNetwork {
 	f.nodes = zeroed(f.nodes, len(f.memberAt))
 	for _, s := range f.sections {
 		for _, p := range s.piles {
-			f.nodes[p.node].excess = int64(p.end - p.first)
-			f.nodes[f.sink()].excess -= int64(p.end - p.first)
+			f.nodes[p.node].excess = int64(p.size)
+			f.undecided += p.size
 		}
 	}
+	f.nodes[f.sink()].excess = -int64(f.undecided)
 	return f
 }
 
@@ -69,7 +71,7 @@ func (s *solver) newFineNetwork(routes lists) *fineNetwork {
 func (f *fineNetwork) findSections() {
 	open, lanes := f.piles[:0], 0
 	for _, p := range f.piles {
-		if p.first < p.end {
+		if p.size > 0 {
 			if len(open) == 0 || open[len(open)-1].lane != p.lane {
 				lanes++
 			}
@@ -106,7 +108,7 @@ func (c *routeCopier) measure() (arcs, nodes, cells int) {
 		}
 	}
 	if c.movesOutrankSpread() {
-		keeps := c.mostKeepers()
+		keeps := c.holdingCount()
 		if arcs += keeps; c.rackSetOf != nil {
 			cells += keeps
 		}
@@ -130,43 +132,52 @@ func (c *routeCopier) measureRoutes(v, lane int32) (arcs, nodes int) {
 	return arcs, nodes
 }
 
-func (f *fineNetwork) mostKeepers() (keepers int) {
+func (f *fineNetwork) holdingCount() (holdings int) {
 	for i := range f.piles {
-		p := &f.piles[i]
-		keepers += min(int(p.end-p.first), len(f.candidates.at(f.poolOf[p.lane])))
+		holdings += len(f.holdingsOf(&f.piles[i]))
 	}
-	return keepers
+	return holdings
 }
 
 func (c *routeCopier) addSection(s *section) {
 	lane := s.piles[0].lane
 	s.firstNode, s.firstArc = int32(len(c.memberAt)), int32(len(c.arcs))
-	if outlets := c.outlets; c.claimants != nil || !c.plan.isBlank {
-		for _, m := range c.plan.ownersOf(lane) {
-			if m >= 0 {
-				outlets[m].in(lane).held++
-			}
-		}
+	if c.claimants != nil || !c.plan.isBlank {
+		c.countHeld(s)
 	}
 	for i := range s.piles {
 		p := &s.piles[i]
 		p.node = c.addNode(none)
-		c.copyRoutes(s, c.stocks[p.stock].node, p.node)
-		if c.movesOutrankSpread() {
-			c.addInlets(p.node, lane, tallyKeepers(c.keepers[:0], c.itemsOf(p), c.tally), c.tally)
+		if c.copyRoutes(s, c.stocks[p.stock].node, p.node); c.movesOutrankSpread() {
+			for _, h := range c.holdingsOf(p) {
+				c.addInlet(p.node, h.member, lane, h.count)
+			}
 		}
 	}
 	s.endNode, s.endArc = int32(len(c.memberAt)), int32(len(c.arcs))
 }
 
-func (c *routeCopier) copyRoutes(s *section, original, copied int32) {
-	routes := c.routes.at(original)
-	for len(routes) > 0 {
-		if routes = c.addInlets(copied, s.piles[0].lane, routes, nil); len(routes) == 0 {
-			return
+func (f *fineNetwork) countHeld(s *section) {
+	outlets, lane := f.outlets, s.piles[0].lane
+	for _, m := range f.plan.ownersOf(lane) {
+		if m >= 0 {
+			outlets[m].in(lane).held++
 		}
-		to := routes[0]
-		routes = routes[1:]
+	}
+	for i := range s.piles {
+		for _, h := range f.holdingsOf(&s.piles[i]) {
+			outlets[h.member].held -= h.count
+		}
+	}
+}
+
+func (c *routeCopier) copyRoutes(s *section, original, copied int32) {
+	lane, sink := s.piles[0].lane, c.sink()
+	for _, to := range c.routes.at(original) {
+		if to < sink {
+			c.addInlet(copied, to, lane, unbounded)
+			continue
+		}
 		if c.copyOf[to] < s.firstNode {
 			c.copyOf[to] = c.addNode(none)
 			c.copyRoutes(s, to, c.copyOf[to])
@@ -183,27 +194,15 @@ func (o *outlet) in(lane int32) *outlet {
 	return o
 }
 
-// addInlets lets partitions go from a node to some members: any number, or as
-// many as a tally says, which it clears. It stops at a node that is no member.
-func (f *fineNetwork) addInlets(from, lane int32, members, tally []int32) (rest []int32) {
-	n, outlets, unit := &f.network, f.outlets, f.unit
-	shares := n.arcs[:len(outlets)]
-	for i, m := range members {
-		if int(m) >= len(outlets) {
-			return members[i:]
-		}
-		o, hi, most := outlets[m].in(lane), int32(unbounded), shares[m].hi
-		if tally != nil {
-			hi, tally[m] = tally[m], 0
-		}
-		if o.arc == none {
-			o.arc = n.addArc(from, m, min(hi, most), unit[m], o.held)
-			continue
-		}
-		n.addPipe(from, f.cellBefore(o.arc), hi, 0)
-		n.arcs[o.arc].hi = min(n.arcs[o.arc].hi+hi, most)
+// addInlet lets up to so many of a lane's partitions go from a node to a member.
+func (f *fineNetwork) addInlet(from, m, lane, hi int32) {
+	o, most := f.outlets[m].in(lane), f.arcs[m].hi
+	if o.arc == none {
+		o.arc = f.addArc(from, m, min(hi, most), f.unit[m], o.held)
+		return
 	}
-	return nil
+	f.addPipe(from, f.cellBefore(o.arc), hi, 0)
+	f.arcs[o.arc].hi = min(f.arcs[o.arc].hi+hi, most)
 }
 
 // cellBefore returns the cell that feeds an outlet, and makes it if need be.

@@ -7,7 +7,7 @@ func (f *fineNetwork) minimiseMoves() {
 	var reach hubReach
 	if f.rackSetOf != nil {
 		reach = f.findHubReach()
-		keeps := f.mostKeepers()
+		keeps := f.holdingCount()
 		f.reserve(len(f.arcs), len(f.arcs)+2*keeps)
 		f.memberAt = append(f.scratch.take(len(f.memberAt) + keeps)[:0], f.memberAt...)
 	}
@@ -27,9 +27,8 @@ func (f *fineNetwork) minimiseMoves() {
 			if f.rackSetOf != nil {
 				reach.startAt(p.node)
 			}
-			for _, m := range tallyKeepers(f.keepers[:0], f.itemsOf(p), f.tally) {
-				count := f.tally[m]
-				f.tally[m] = 0
+			for _, h := range f.holdingsOf(p) {
+				m, count := h.member, h.count
 				switch outlet := f.outlets[m].in(lane).arc; {
 				case outlet == none:
 				case hubOf[m] == p.node:

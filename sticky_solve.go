@@ -18,8 +18,7 @@ type solver struct {
 
 	balancesWholePools bool
 
-	tally   []int32 // by member; all 0 between uses
-	keepers []int32 // room for tallyKeepers
+	tally []int32 // by member; all 0 between uses
 }
 
 // In both networks node m is member m, and the sink is the next node. Arc m, the
@@ -42,7 +41,7 @@ func (task *stickyTask) solve() {
 }
 
 func newSolver(task *stickyTask) *solver {
-	s := &solver{stickyTask: task, unit: task.unitCosts(), tally: task.scratch.take(len(task.members)), keepers: task.scratch.take(len(task.members) + 1)}
+	s := &solver{stickyTask: task, unit: task.unitCosts(), tally: task.scratch.take(len(task.members))}
 	if len(s.unit) > 0 {
 		s.leastStep = 2 * int64(slices.Min(s.unit))
 	}
@@ -72,7 +71,7 @@ func (s *solver) solveInFull(lanesByPool []int32) {
 	if s.balancesWholePools {
 		coarse.balanceWholePools(lanesByPool)
 	}
-	if s.takeInventory(lanesByPool, nil, int32(s.partitionCount())); len(s.items) == 0 {
+	if s.takeInventory(lanesByPool, nil, int32(s.partitionCount())); len(s.piles) == 0 {
 		return
 	}
 	if coarse.build(); !coarse.isBalanced() {
@@ -100,7 +99,7 @@ func (s *solver) solveInFull(lanesByPool []int32) {
 func (s *solver) movesOutrankSpread() bool { return s.claimants != nil && !s.balancer.evenTopics }
 
 // addShares starts a network with the members' shares, closed. Each holds what
-// the plan gives its member already.
+// the plan gives its member for good.
 func (s *solver) addShares(moreArcs int) {
 	s.reserve(0, len(s.members)+moreArcs)
 	for m := range s.sink() {
@@ -115,6 +114,9 @@ func (s *solver) addShares(moreArcs int) {
 				s.arcs[m].held++
 			}
 		}
+	}
+	for _, h := range s.holdings {
+		s.arcs[h.member].held -= h.count
 	}
 }
 

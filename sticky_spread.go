@@ -64,7 +64,7 @@ type laneLeveller struct {
 func (l *laneLeveller) level(s *section) int64 {
 	s.spareUnits = 0
 	for _, p := range s.piles {
-		s.spareUnits += p.end - p.first
+		s.spareUnits += p.size
 	}
 	before := -l.nodes[s.firstNode].price
 	level := l.waterLevel(l.arcs[s.firstArc:s.endArc], int64(s.spareUnits), before+l.rise, l.leastStep)

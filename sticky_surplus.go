@@ -62,7 +62,7 @@ func (s *matcher) keepOneEach(lanesByPool []int32) {
 			markPool(lastPoolOf, s.candidates.at(pool), pool)
 		}
 		for p := s.firstPart[t]; p < s.firstPart[t+1]; p++ {
-			if m := keeperOf(p, pool, s.claimants, lastPoolOf); m != noMember && s.matches[m].stamp == 0 {
+			if m := s.claimants[p]; m >= 0 && lastPoolOf[m] == pool && s.matches[m].stamp == 0 {
 				s.matches[m], s.plan.ownerOf[p] = match{p, t, keptStamp}, m
 			}
 		}

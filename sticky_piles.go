@@ -1,0 +1,158 @@
+package assignor
+
+// A pileSorter takes the inventory.
+type pileSorter struct {
+	*solver
+	keepsAll    []bool  // by member, or nil
+	lastPoolOf  []int32 // see markPool
+	pileOf      []int32 // by rack set: its latest pile
+	nextPlaceOf []int32 // by rack set; all 0 between lanes
+}
+
+// takeInventory lists no holding for a member that keeps all it owns, and up to
+// mostHoldings for the rest.
+func (s *solver) takeInventory(lanesByPool []int32, keepsAll []bool, mostHoldings int32) {
+	rackSets, lanesAreWhole := s.rackSetCount(), s.rackSetOf == nil && s.plan.isBlank
+	s.makeRoomForInventory(lanesByPool, lanesAreWhole, mostHoldings)
+	sorter := pileSorter{
+		solver: s, keepsAll: keepsAll,
+		lastPoolOf: s.scratch.takeFilled(len(s.members), none), pileOf: s.scratch.takeFilled(int(rackSets), none),
+		nextPlaceOf: s.scratch.take(int(rackSets)),
+	}
+	pool := int32(none)
+	for _, t := range lanesByPool {
+		if pool != s.poolOf[t] && s.claimants != nil {
+			pool = s.poolOf[t]
+			markPool(sorter.lastPoolOf, s.candidates.at(pool), pool)
+		}
+		firstPile := len(s.piles)
+		if !lanesAreWhole {
+			sorter.sortLane(t)
+		} else if size := s.sizeOf(t); size > 0 {
+			sorter.newPile(t, 0).endPlace = size
+		}
+		for i := firstPile; i < len(s.piles); i++ {
+			p := &s.piles[i]
+			if p.size = p.endPlace - p.firstPlace; s.claimants != nil {
+				sorter.listHoldings(p)
+			}
+			s.stocks[p.stock].size += p.size
+		}
+	}
+}
+
+func (s *solver) makeRoomForInventory(lanes []int32, lanesAreWhole bool, mostHoldings int32) {
+	var piles, holdings, places, longest int32
+	rackSets := s.rackSetCount()
+	for _, t := range lanes {
+		size := s.sizeOf(t)
+		piles, places, longest = piles+min(size, rackSets), places+size, max(longest, size)
+		holdings += int32(min(int64(size), int64(rackSets)*int64(len(s.candidates.at(s.poolOf[t])))))
+	}
+	s.piles, s.stocks = make([]pile, 0, piles), make([]stock, 0, min(int64(piles), int64(s.candidates.count())*int64(rackSets)))
+	if s.claimants != nil {
+		s.holdings = make([]holding, 0, min(holdings, mostHoldings)+1)
+	}
+	if !lanesAreWhole {
+		s.places = s.scratch.take(int(places))[:0]
+		return
+	}
+	s.places = s.scratch.take(int(longest))
+	for i := range s.places {
+		s.places[i] = int32(i)
+	}
+}
+
+// sortLane makes a pile for each rack set of a lane's open partitions.
+func (s *pileSorter) sortLane(t int32) {
+	owners, next, firstPile := s.plan.ownersOf(t), s.nextPlaceOf, len(s.piles)
+	var rackSets []int32
+	if s.rackSetOf != nil {
+		rackSets = s.rackSetOf[s.firstPart[t]:][:len(owners)]
+	}
+	for i, owner := range owners {
+		if rackSet := rackSetAt(rackSets, i); owner == noMember {
+			if next[rackSet]++; next[rackSet] == 1 {
+				s.newPile(t, rackSet)
+			}
+		}
+	}
+	for i := firstPile; i < len(s.piles); i++ {
+		p := &s.piles[i]
+		count := &next[s.stocks[p.stock].rackSet]
+		p.firstPlace, p.endPlace = int32(len(s.places)), int32(len(s.places))+*count
+		*count, s.places = p.firstPlace, s.places[:p.endPlace]
+	}
+	places := s.places
+	for i, owner := range owners {
+		if at := &next[rackSetAt(rackSets, i)]; owner == noMember {
+			places[*at] = int32(i)
+			*at++
+		}
+	}
+	for i := firstPile; i < len(s.piles); i++ {
+		next[s.stocks[s.piles[i].stock].rackSet] = 0
+	}
+}
+
+func rackSetAt(rackSets []int32, i int) int32 {
+	if i < len(rackSets) {
+		return rackSets[i]
+	}
+	return 0
+}
+
+// newPile starts a lane's pile for a rack set, in a new stock if need be.
+func (s *pileSorter) newPile(t, rackSet int32) *pile {
+	previous, next := s.pileOf[rackSet], int32(len(s.piles))
+	s.pileOf[rackSet], s.piles = next, s.piles[:next+1]
+	p := &s.piles[next]
+	p.lane, p.nextInStock, p.stock = t, none, int32(len(s.stocks))
+	if previous != none && s.poolOf[s.piles[previous].lane] == s.poolOf[t] {
+		p.stock, s.piles[previous].nextInStock = s.piles[previous].stock, next
+	} else {
+		s.stocks = append(s.stocks, stock{pool: s.poolOf[t], rackSet: rackSet, firstPile: next})
+	}
+	return p
+}
+
+// listHoldings also gives a pile's partitions to their keepers.
+func (s *pileSorter) listHoldings(p *pile) {
+	places, claimants, pool := s.placesOf(p), s.claimants[s.firstPart[p.lane]:], s.poolOf[p.lane]
+	keepPile(s.plan.ownersOf(p.lane), claimants, places, s.tally, s.lastPoolOf, pool)
+	p.firstHolding = int32(len(s.holdings))
+	// Every keeper is in both lists, so the shorter one will do.
+	if candidates := s.candidates.at(pool); len(candidates) < len(places) {
+		for _, m := range candidates {
+			s.addHolding(p, m)
+		}
+	} else {
+		for _, i := range places {
+			if m := claimants[i]; m >= 0 {
+				s.addHolding(p, m)
+			}
+		}
+	}
+	p.endHolding = int32(len(s.holdings))
+}
+
+func keepPile(owners, claimants, places, tally, lastPoolOf []int32, pool int32) {
+	claimants, tally = claimants[:len(owners)], tally[:len(lastPoolOf)]
+	for _, i := range places {
+		if m := claimants[i]; uint(m) < uint(len(lastPoolOf)) && lastPoolOf[m] == pool {
+			owners[i] = m
+			tally[m]++
+		}
+	}
+}
+
+// addHolding takes a member out of the tally, if it is there.
+func (s *pileSorter) addHolding(p *pile, m int32) {
+	count, end := s.tally[m], len(s.holdings)
+	if s.tally[m] = 0; int(m) < len(s.keepsAll) && s.keepsAll[m] {
+		p.size -= count
+		return
+	}
+	h := &s.holdings[:end+1][end]
+	h.member, h.count, s.holdings = m, count, s.holdings[:end+oneIf(count > 0)]
+}
