@@ -21,6 +21,7 @@ var memoryWorkloads = []workload{
 	{name: "random", members: 300, topics: 200, partitions: 30, reads: readsRandom, width: 10, leave: 3},
 	{name: "nested", members: 200, topics: 50, partitions: 100, reads: readsNested, start: startFresh},
 	{name: "racks", members: 300, topics: 20, partitions: 400, zones: 3, replicas: 2, start: startUnaware},
+	{name: "resting", members: 200, topics: 200, partitions: 200, zones: 3, replicas: 1, join: 1},
 	{name: "weights", members: 300, topics: 20, partitions: 400, maxWeight: 4, drainOneIn: 20, evenTopics: true, join: 1},
 	{name: "sets", members: 40, topics: 400, partitions: 20, setSize: 2, leave: 1},
 	{name: "lone-sets", members: 40, topics: 400, partitions: 20, setSize: 1, leave: 1},

@@ -12,6 +12,8 @@ func (n *network) waterLevel(arcs []arc, units, guess, stride int64) int64 {
 		switch g := n.gauge(arcs, level); {
 		case g.units >= units && g.units-g.atTop < units:
 			return g.top
+		case g.units >= units && g.atTop == 0:
+			return min(g.next-1, guess) // the arcs are empty
 		case g.units >= units:
 			high = g.top - 1
 		case g.next == math.MaxInt64:

@@ -27,7 +27,8 @@ func (n *network) listSteps(withTokens bool) {
 		return
 	}
 	ways, nodes := 2*len(n.arcs), len(n.nodes)
-	numbers := resized(n.stepOf, ways+(listsPerSearch+1)*nodes)
+	laterWays := 2 * (cap(n.arcs) - len(n.arcs)) * oneIf(n.mayGrow)
+	numbers := resized(n.stepOf, ways+laterWays+(listsPerSearch+1)*nodes)
 	n.stepOf, n.firstOption = numbers[:ways], numbers[ways:ways+nodes]
 	lists := numbers[ways+nodes:]
 	for v := 0; v < nodes && n.hasTokens(); v++ {
@@ -40,8 +41,8 @@ func (n *network) listSteps(withTokens bool) {
 	cursors := partCursors(zeroed(lists, stepParts*nodes))
 	n.countSteps(cursors, tokens > 0)
 	total := n.placeParts(cursors, tokens)
-	steps := resized(n.steps, int(total+tokens))
-	n.steps, n.holders, n.isListed = steps[:total], steps[total:], true
+	steps := resized(n.steps, int(total+tokens)+laterWays)
+	n.steps, n.holders, n.isListed = steps[:total], steps[total:total+tokens], true
 	n.writeSteps(cursors)
 	n.moveSearchInto(lists)
 }

@@ -164,7 +164,7 @@ func (s *alikeSolver) spreadByFlow() bool {
 		routes.items = s.appendTakers(routes.items, flow.stocks[i].pool)
 		flow.stocks[i].node = routes.close()
 	}
-	fine := flow.newFineNetwork(routes)
+	fine := flow.newFineNetwork(routes, nil)
 	fine.guessSpread()
 	const fewPhases = 3
 	if !fine.drainWithin(fewPhases) {

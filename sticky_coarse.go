@@ -165,6 +165,7 @@ func (c *coarseNetwork) settlePile(p *pile, fateOf []int32) {
 		}
 	}
 	p.endHolding = p.firstHolding + int32(left)
+	p.free += given
 	c.release(p, given)
 }
 

@@ -7,7 +7,7 @@ func (f *fineNetwork) deal() {
 	arcs, memberAt := f.arcs, f.memberAt
 	used := f.scratch.take(int(min(int64(len(arcs)), longestRoute*int64(f.undecided))))[:0]
 	for i := len(f.members); i < len(arcs); i++ {
-		if arcs[i].flow > 0 && memberAt[arcs[i].tail] == none {
+		if arcs[i].flow > 0 && memberAt[arcs[i].tail] < 0 {
 			used = append(used, int32(i))
 		}
 	}
@@ -18,7 +18,7 @@ func (f *fineNetwork) deal() {
 		for left := d.settleHoldings(p); left > 0; places = places[1:] {
 			if owner := &owners[places[0]]; *owner == noMember {
 				v := p.node
-				for memberAt[v] == none {
+				for memberAt[v] < 0 {
 					v = d.follow(v)
 				}
 				*owner, left = memberAt[v], left-1
@@ -44,12 +44,14 @@ func (d *dealer) settleHoldings(p *pile) (open int32) {
 		return p.size
 	}
 	var held, kept int32
-	for _, h := range holdings {
-		toGive[h.member], held = h.count, held+h.count
+	for i, h := range holdings {
+		if !d.isAtRest(p.firstHolding + int32(i)) {
+			toGive[h.member], held = h.count, held+h.count
+		}
 	}
 	for _, i := range d.ways.at(p.node) {
 		a := &d.arcs[i]
-		if m := d.memberAt[a.head]; m != none {
+		if m := d.memberAt[a.head]; m >= 0 {
 			stays := min(a.flow, toGive[m])
 			a.flow, toGive[m], kept = a.flow-stays, toGive[m]-stays, kept+stays
 		}

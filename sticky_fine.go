@@ -2,68 +2,75 @@ package assignor
 
 // The fine network has, for each lane with open partitions, a copy of the routes
 // that are still open in the coarse one. All that a member gets of a lane passes
-// one convex arc, its outlet, which prices spread. Where several arcs feed an
+// one convex arc, its outlet, which prices spread. Where several inlets feed an
 // outlet, they meet in a node of their own, a cell.
 type fineNetwork struct {
 	*solver
-	sections  []section
-	memberAt  []int32 // by node: the member, for a member or its cell; else none
+	routes   lists // by coarse node: the nodes that it leads to
+	sections []section
+	// memberAt is by node: the member, for a member or its cell. For a pile or a
+	// hub it is below 0, the complement of the coarse node that it copies.
+	memberAt  []int32
 	mostArcs  int
 	undecided int32 // partitions
-	cellRoom  int   // how many more cells fit before the arcs need more memory
 
 	outlets []outlet // by member, in the current lane
+	inlets  []inlet  // room for listInlets
+	resting
 }
 
-// A section is one lane's part of the fine network.
+// A section is one lane's part of the fine network. Its nodes are piles, hubs and
+// cells, in that order.
 type section struct {
-	piles              []pile
-	firstNode, endNode int32
-	firstArc, endArc   int32
-	spareUnits         int32 // how many units at its water level it has to hand out
+	piles                         []pile
+	firstNode, firstCell, endNode int32
+	firstArc, endArc              int32
+	firstInlet, endInlet          int32 // of those that are no holding
+	spareUnits                    int32 // how many units at its water level it has to hand out
 }
 
-type outlet struct {
-	lane int32
-	held int32 // what the plan gives the member of this lane for good
-	arc  int32 // or none
-}
+func (s *section) lane() int32 { return s.piles[0].lane }
+
+func (s *section) pileAt(node int32) *pile { return &s.piles[node-s.firstNode] }
 
 // A routeCopier builds the fine network from the coarse one.
 type routeCopier struct {
 	*fineNetwork
-	routes lists   // by coarse node: the nodes that it leads to
-	copyOf []int32 // by coarse hub: its latest copy
+	copyOf    []int32 // by coarse hub: its latest copy
+	copies    []int32 // by coarse node: how many it has
+	nextInlet int32
 }
 
-// newFineNetwork keeps the shares' bounds from the network before it.
-func (s *solver) newFineNetwork(routes lists) *fineNetwork {
+// newFineNetwork keeps the shares' bounds from the network before it. Without
+// movesOf, no inlet rests.
+func (s *solver) newFineNetwork(routes lists, movesOf []int32) *fineNetwork {
 	members := len(s.members)
-	f := &fineNetwork{solver: s, outlets: make([]outlet, members)}
-	copier := routeCopier{fineNetwork: f, routes: routes, copyOf: s.scratch.take(int(routes.count()))}
+	f := &fineNetwork{solver: s, routes: routes, outlets: make([]outlet, members)}
+	marks := s.scratch.take(2 * int(routes.count()))
+	copier := routeCopier{fineNetwork: f, copyOf: marks[:routes.count()], copies: marks[routes.count():], nextInlet: int32(len(s.holdings))}
 	f.findSections()
-	arcs, nodes, cells := copier.measure()
+	size := copier.measure()
+	f.mostArcs, f.inlets = size.arcs+size.cells+2, make([]inlet, size.arcsInLane)
 	// Few of the inlets that might share a cell do, so room for the rest can wait.
-	f.mostArcs, f.cellRoom = arcs+cells, cells/8
-	f.reserve(members, arcs+f.cellRoom)
-	f.memberAt = s.scratch.take(nodes + cells)[:0]
+	room := size.arcs + size.cells/8 + 2
+	sample := copier.planSample(movesOf, size)
+	if sample > 0 {
+		room = min(sample+sample/2, room)
+	}
+	f.reserve(members, room)
+	f.mayGrow = sample > 0
+	f.memberAt = s.scratch.take(size.nodes + size.cells)[:0]
 	for m := range f.arcs {
 		share := &f.arcs[f.addNode(int32(m))]
-		share.flow, share.cost, share.held, f.outlets[m].lane = 0, 0, linear, none
+		share.flow, share.cost, share.held = 0, 0, linear
 	}
 	f.addNode(none)
+	f.forgetOutlets()
 	for i := range f.sections {
 		copier.addSection(&f.sections[i])
 	}
-
 	f.nodes = zeroed(f.nodes, len(f.memberAt))
-	for _, s := range f.sections {
-		for _, p := range s.piles {
-			f.nodes[p.node].excess = int64(p.size)
-			f.undecided += p.size
-		}
-	}
-	f.nodes[f.sink()].excess = -int64(f.undecided)
+	f.supplyPiles()
 	return f
 }
 
@@ -75,7 +82,7 @@ func (f *fineNetwork) findSections() {
 			if len(open) == 0 || open[len(open)-1].lane != p.lane {
 				lanes++
 			}
-			open = append(open, p)
+			open, f.undecided = append(open, p), f.undecided+p.size
 		}
 	}
 	f.piles, f.sections = open, make([]section, 0, lanes)
@@ -93,134 +100,85 @@ func (f *fineNetwork) addNode(member int32) int32 {
 	return int32(len(f.memberAt) - 1)
 }
 
-// measure returns upper bounds. Each cell adds an arc and a node to the others.
-func (c *routeCopier) measure() (arcs, nodes, cells int) {
-	arcs, nodes = len(c.members), len(c.members)+1
-	for i := range c.piles {
-		p := &c.piles[i]
-		node := c.stocks[p.stock].node
-		moreArcs, moreNodes := c.measureRoutes(node, p.lane)
-		arcs, nodes = arcs+moreArcs, nodes+moreNodes
-		if c.rackSetOf != nil {
-			for _, to := range c.routes.at(node) {
-				cells += oneIf(to < c.sink())
-			}
-		}
+// supplyPiles sets the excess of a network with no flow.
+func (f *fineNetwork) supplyPiles() {
+	for v := range f.nodes {
+		f.nodes[v].excess = 0
 	}
-	if c.movesOutrankSpread() {
-		keeps := c.holdingCount()
-		if arcs += keeps; c.rackSetOf != nil {
-			cells += keeps
-		}
+	for i := range f.piles {
+		f.nodes[f.piles[i].node].excess = int64(f.piles[i].size)
 	}
-	return arcs, nodes, cells
+	for m, kept := range f.keptAtRest {
+		f.nodes[m].excess = int64(kept)
+	}
+	f.nodes[f.sink()].excess = -int64(f.undecided)
 }
 
-// measureRoutes counts what copyRoutes will add.
-func (c *routeCopier) measureRoutes(v, lane int32) (arcs, nodes int) {
-	arcs, nodes = len(c.routes.at(v)), 1
-	if c.rackSetOf == nil {
-		return arcs, nodes
+// A fineSize has upper bounds. Each cell adds an arc and a node to the others.
+type fineSize struct{ arcs, arcsInLane, nodes, cells int }
+
+func (c *routeCopier) measure() fineSize {
+	size := fineSize{arcs: len(c.members), nodes: len(c.members) + 1}
+	for i := range c.sections {
+		before := size.arcs
+		for j := range c.sections[i].piles {
+			c.measurePile(&c.sections[i].piles[j], &size)
+		}
+		size.arcsInLane = max(size.arcsInLane, size.arcs-before)
+	}
+	return size
+}
+
+func (c *routeCopier) measurePile(p *pile, size *fineSize) {
+	node, keeps := c.stocks[p.stock].node, len(c.holdingsOf(p))*oneIf(c.movesOutrankSpread())
+	c.measureRoutes(node, p.lane, size)
+	if size.arcs += keeps; c.rackSetOf != nil {
+		size.cells += keeps
+		for _, to := range c.routes.at(node) {
+			size.cells += oneIf(to < c.sink())
+		}
+	}
+}
+
+func (c *routeCopier) measureRoutes(v, lane int32, size *fineSize) {
+	size.arcs, size.nodes = size.arcs+len(c.routes.at(v)), size.nodes+1
+	if c.copies[v]++; c.rackSetOf == nil {
+		return
 	}
 	for _, to := range c.routes.at(v) {
 		if to > c.sink() && c.copyOf[to] != ^lane {
 			c.copyOf[to] = ^lane
-			moreArcs, moreNodes := c.measureRoutes(to, lane)
-			arcs, nodes = arcs+moreArcs, nodes+moreNodes
+			c.measureRoutes(to, lane, size)
 		}
 	}
-	return arcs, nodes
-}
-
-func (f *fineNetwork) holdingCount() (holdings int) {
-	for i := range f.piles {
-		holdings += len(f.holdingsOf(&f.piles[i]))
-	}
-	return holdings
 }
 
 func (c *routeCopier) addSection(s *section) {
-	lane := s.piles[0].lane
-	s.firstNode, s.firstArc = int32(len(c.memberAt)), int32(len(c.arcs))
-	if c.claimants != nil || !c.plan.isBlank {
-		c.countHeld(s)
-	}
+	s.firstNode, s.firstArc, s.firstInlet = int32(len(c.memberAt)), int32(len(c.arcs)), c.nextInlet
 	for i := range s.piles {
-		p := &s.piles[i]
-		p.node = c.addNode(none)
-		if c.copyRoutes(s, c.stocks[p.stock].node, p.node); c.movesOutrankSpread() {
-			for _, h := range c.holdingsOf(p) {
-				c.addInlet(p.node, h.member, lane, h.count)
+		s.piles[i].node = c.addNode(^c.stocks[s.piles[i].stock].node)
+	}
+	for v := s.firstNode; int(v) < len(c.memberAt) && c.rackSetOf != nil; v++ {
+		c.copyRoutesToHubs(s, v)
+	}
+	s.firstCell = int32(len(c.memberAt))
+	c.countHeld(s)
+	inlets := c.listInlets(s)
+	if c.hasResting() {
+		inlets = c.keepAwake(s, inlets)
+	}
+	c.addInlets(s.lane(), inlets)
+	s.endNode, s.endArc, c.nextInlet = int32(len(c.memberAt)), int32(len(c.arcs)), s.endInlet
+}
+
+func (c *routeCopier) copyRoutesToHubs(s *section, from int32) {
+	for _, to := range c.routes.at(^c.memberAt[from]) {
+		if to > c.sink() {
+			if c.copyOf[to] < s.firstNode {
+				c.copyOf[to] = c.addNode(^to)
 			}
+			c.makeRoom(1)
+			c.addPipe(from, c.copyOf[to], unbounded, 0)
 		}
 	}
-	s.endNode, s.endArc = int32(len(c.memberAt)), int32(len(c.arcs))
-}
-
-func (f *fineNetwork) countHeld(s *section) {
-	outlets, lane := f.outlets, s.piles[0].lane
-	for _, m := range f.plan.ownersOf(lane) {
-		if m >= 0 {
-			outlets[m].in(lane).held++
-		}
-	}
-	for i := range s.piles {
-		for _, h := range f.holdingsOf(&s.piles[i]) {
-			outlets[h.member].held -= h.count
-		}
-	}
-}
-
-func (c *routeCopier) copyRoutes(s *section, original, copied int32) {
-	lane, sink := s.piles[0].lane, c.sink()
-	for _, to := range c.routes.at(original) {
-		if to < sink {
-			c.addInlet(copied, to, lane, unbounded)
-			continue
-		}
-		if c.copyOf[to] < s.firstNode {
-			c.copyOf[to] = c.addNode(none)
-			c.copyRoutes(s, to, c.copyOf[to])
-		}
-		c.addPipe(copied, c.copyOf[to], unbounded, 0)
-	}
-}
-
-// in resets the outlet if it is of an earlier lane.
-func (o *outlet) in(lane int32) *outlet {
-	if o.lane != lane {
-		o.lane, o.held, o.arc = lane, 0, none
-	}
-	return o
-}
-
-// addInlet lets up to so many of a lane's partitions go from a node to a member.
-func (f *fineNetwork) addInlet(from, m, lane, hi int32) {
-	o, most := f.outlets[m].in(lane), f.arcs[m].hi
-	if o.arc == none {
-		o.arc = f.addArc(from, m, min(hi, most), f.unit[m], o.held)
-		return
-	}
-	f.addPipe(from, f.cellBefore(o.arc), hi, 0)
-	f.arcs[o.arc].hi = min(f.arcs[o.arc].hi+hi, most)
-}
-
-// cellBefore returns the cell that feeds an outlet, and makes it if need be.
-func (f *fineNetwork) cellBefore(outlet int32) int32 {
-	a := f.arcs[outlet]
-	if f.memberAt[a.tail] == none {
-		if f.cellRoom--; f.cellRoom < 0 {
-			f.reserve(len(f.arcs), f.mostArcs)
-		}
-		cell := f.addNode(a.head)
-		// Only a keep arc has a bound of its own. A needless one could end up fixed,
-		// and would then bar a keep arc beside it.
-		hi := int32(unbounded)
-		if f.movesOutrankSpread() {
-			hi = a.hi
-		}
-		f.arcs[f.addPipe(a.tail, cell, hi, 0)].flow = a.flow
-		f.arcs[outlet].tail = cell
-	}
-	return f.arcs[outlet].tail
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // SkippedShortcuts counts the shortcuts that [AssignSticky] would have taken.
-type SkippedShortcuts struct{ FreshAndEven, Matching, AsIfAlike, RacksTie, Tokens, WholePools int }
+type SkippedShortcuts struct{ FreshAndEven, Matching, AsIfAlike, RacksTie, Tokens, WholePools, Resting int }
 
 // AssignInFull is AssignSticky without its shortcuts.
 func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
@@ -15,7 +15,7 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 		if task.isFreshAndEven() {
 			skipped.FreshAndEven++
 		} else {
-			pins := slices.Clone(p.ownerOf)
+			pins, wasBlank := slices.Clone(p.ownerOf), p.isBlank
 			if lanes := task.lanesByPool(); task.solveByMatching(lanes) {
 				skipped.Matching++
 			} else if task.solveAsIfAlike(lanes) {
@@ -25,8 +25,11 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 				s.weighPiles(lanes)
 				skipped.Tokens += oneIf(s.seeksTokens)
 				skipped.WholePools += oneIf(s.balancesWholePools)
+				fine := s.solveCoarse(lanes)
+				skipped.Resting += oneIf(fine != nil && fine.hasResting())
 			}
 			copy(p.ownerOf, pins)
+			p.isBlank = wasBlank
 		}
 		if racks := g.racksToFollow(); racks != nil && task.rackSetOf == nil {
 			skipped.RacksTie++
@@ -34,7 +37,7 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 			task.joinRacks(p.joinedSets)
 		}
 		s := newSolver(task)
-		s.leastAllowance = math.MaxInt64
+		s.leastAllowance, s.sampling = math.MaxInt64, sampling{}
 		s.solveInFull(task.lanesByPool())
 		task.copyToJoinedTopics()
 	})
@@ -66,4 +69,35 @@ func AssignWithErrands(always bool) StrategyFunc {
 			s.solveInFull(lanes)
 		})
 	}
+}
+
+// Naps counts the fine networks in which inlets rested, by how that ended.
+type Naps struct{ NoneWoke, SomeWoke, AllWoke int }
+
+// Assign is the general path, on which inlets rest whenever they can, with a sample of this size.
+func (naps *Naps) Assign(least, perMove, mostWakings int) StrategyFunc {
+	return func(g *Group, p *Plan) error {
+		return p.fillWith(g, func(g *Group, p *Plan) {
+			task := newStickyTask(g, p)
+			s, lanes := newSolver(task), task.lanesByPool()
+			s.sampling = sampling{least: least, perMove: perMove, mostPercent: 1 << 20, mostWakings: mostWakings}
+			s.weighPiles(lanes)
+			if fine := s.solveCoarse(lanes); fine != nil {
+				before := fine.countResting()
+				fine.solve()
+				after := fine.countResting()
+				naps.NoneWoke += oneIf(before > 0 && after == before)
+				naps.SomeWoke += oneIf(after > 0 && after < before)
+				naps.AllWoke += oneIf(before > 0 && after == 0)
+			}
+			task.copyToJoinedTopics()
+		})
+	}
+}
+
+func (r *resting) countResting() (inlets int) {
+	for _, count := range r.countAtRest {
+		inlets += oneIf(count != 0)
+	}
+	return inlets
 }

@@ -20,7 +20,8 @@ type holding struct{ member, count int32 }
 type pile struct {
 	firstPlace, endPlace     int32 // ascending
 	firstHolding, endHolding int32 // those that are undecided
-	size                     int32 // of those, and of the partitions with no keeper
+	free                     int32 // partitions with no keeper
+	size                     int32 // those, and the partitions of its holdings
 
 	lane        int32
 	stock       int32

@@ -7,16 +7,14 @@ func (f *fineNetwork) minimiseMoves() {
 	var reach hubReach
 	if f.rackSetOf != nil {
 		reach = f.findHubReach()
-		keeps := f.holdingCount()
+		keeps := len(f.holdings)
 		f.reserve(len(f.arcs), len(f.arcs)+2*keeps)
 		f.memberAt = append(f.scratch.take(len(f.memberAt) + keeps)[:0], f.memberAt...)
 	}
 	hubOf := f.scratch.take(len(f.members))
-	for m := range f.outlets {
-		f.outlets[m].lane = none
-	}
+	f.forgetOutlets()
 	for _, s := range f.sections {
-		lane := s.piles[0].lane
+		lane := s.lane()
 		for i := s.firstArc; i < s.endArc; i++ {
 			if a := &f.arcs[i]; a.head < f.sink() && a.hi > 0 {
 				f.outlets[a.head].in(lane).arc, hubOf[a.head] = i, a.tail

@@ -5,6 +5,7 @@ type pileSorter struct {
 	*solver
 	keepsAll    []bool  // by member, or nil
 	lastPoolOf  []int32 // see markPool
+	keepers     []int32 // room for keepPile
 	pileOf      []int32 // by rack set: its latest pile
 	nextPlaceOf []int32 // by rack set; all 0 between lanes
 }
@@ -17,7 +18,7 @@ func (s *solver) takeInventory(lanesByPool []int32, keepsAll []bool, mostHolding
 	sorter := pileSorter{
 		solver: s, keepsAll: keepsAll,
 		lastPoolOf: s.scratch.takeFilled(len(s.members), none), pileOf: s.scratch.takeFilled(int(rackSets), none),
-		nextPlaceOf: s.scratch.take(int(rackSets)),
+		nextPlaceOf: s.scratch.take(int(rackSets)), keepers: s.scratch.take(len(s.members)),
 	}
 	pool := int32(none)
 	for _, t := range lanesByPool {
@@ -33,7 +34,8 @@ func (s *solver) takeInventory(lanesByPool []int32, keepsAll []bool, mostHolding
 		}
 		for i := firstPile; i < len(s.piles); i++ {
 			p := &s.piles[i]
-			if p.size = p.endPlace - p.firstPlace; s.claimants != nil {
+			p.size = p.endPlace - p.firstPlace
+			if p.free = p.size; s.claimants != nil {
 				sorter.listHoldings(p)
 			}
 			s.stocks[p.stock].size += p.size
@@ -51,7 +53,7 @@ func (s *solver) makeRoomForInventory(lanes []int32, lanesAreWhole bool, mostHol
 	}
 	s.piles, s.stocks = make([]pile, 0, piles), make([]stock, 0, min(int64(piles), int64(s.candidates.count())*int64(rackSets)))
 	if s.claimants != nil {
-		s.holdings = make([]holding, 0, min(holdings, mostHoldings)+1)
+		s.holdings = make([]holding, 0, min(holdings, mostHoldings))
 	}
 	if !lanesAreWhole {
 		s.places = s.scratch.take(int(places))[:0]
@@ -118,41 +120,34 @@ func (s *pileSorter) newPile(t, rackSet int32) *pile {
 
 // listHoldings also gives a pile's partitions to their keepers.
 func (s *pileSorter) listHoldings(p *pile) {
-	places, claimants, pool := s.placesOf(p), s.claimants[s.firstPart[p.lane]:], s.poolOf[p.lane]
-	keepPile(s.plan.ownersOf(p.lane), claimants, places, s.tally, s.lastPoolOf, pool)
-	p.firstHolding = int32(len(s.holdings))
-	// Every keeper is in both lists, so the shorter one will do.
-	if candidates := s.candidates.at(pool); len(candidates) < len(places) {
-		for _, m := range candidates {
-			s.addHolding(p, m)
-		}
-	} else {
-		for _, i := range places {
-			if m := claimants[i]; m >= 0 {
-				s.addHolding(p, m)
-			}
+	owners, places, pool := s.plan.ownersOf(p.lane), s.placesOf(p), s.poolOf[p.lane]
+	keepers := keepPile(s.keepers, owners, s.claimants[s.firstPart[p.lane]:], places, s.tally, s.lastPoolOf, pool)
+	holdings, end, tally, keepsAll := s.holdings[:cap(s.holdings)], len(s.holdings), s.tally, s.keepsAll
+	var kept, settled int32
+	for _, m := range keepers {
+		count := tally[m]
+		if tally[m], kept = 0, kept+count; int(m) < len(keepsAll) && keepsAll[m] {
+			settled += count
+		} else {
+			holdings[end].member, holdings[end].count = m, count
+			end++
 		}
 	}
-	p.endHolding = int32(len(s.holdings))
+	p.firstHolding, p.endHolding, s.holdings = int32(len(s.holdings)), int32(end), holdings[:end]
+	p.free, p.size = p.size-kept, p.size-settled
 }
 
-func keepPile(owners, claimants, places, tally, lastPoolOf []int32, pool int32) {
-	claimants, tally = claimants[:len(owners)], tally[:len(lastPoolOf)]
+// keepPile tallies a pile's keepers, and lists each once in the memory of keepers.
+func keepPile(keepers, owners, claimants, places, tally, lastPoolOf []int32, pool int32) []int32 {
+	claimants, tally, found := claimants[:len(owners)], tally[:len(lastPoolOf)], 0
 	for _, i := range places {
 		if m := claimants[i]; uint(m) < uint(len(lastPoolOf)) && lastPoolOf[m] == pool {
-			owners[i] = m
+			if owners[i] = m; tally[m] == 0 {
+				keepers[found] = m
+				found++
+			}
 			tally[m]++
 		}
 	}
-}
-
-// addHolding takes a member out of the tally, if it is there.
-func (s *pileSorter) addHolding(p *pile, m int32) {
-	count, end := s.tally[m], len(s.holdings)
-	if s.tally[m] = 0; int(m) < len(s.keepsAll) && s.keepsAll[m] {
-		p.size -= count
-		return
-	}
-	h := &s.holdings[:end+1][end]
-	h.member, h.count, s.holdings = m, count, s.holdings[:end+oneIf(count > 0)]
+	return keepers[:found]
 }

@@ -1,38 +1,87 @@
 package assignor
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
-// Under weights, lanes that are shared evenly do not add up to the members' counts.
-// A small lane goes to the heaviest members alone, and so does every other. The repair
-// would have to move nearly everything, so the guess first gives each member a
-// price that makes up for it: see dense-racks-weights.
+// Lanes that are shared evenly need not add up to the members' counts. Under weights
+// a small lane goes to the heaviest members alone, and so does every other. With
+// unequal subscriptions, some members read more partitions than others. The repair
+// would have to move a great deal, so the guess first gives each member a price that
+// makes up for it: see dense-racks-weights and random.topics.
 
-// priceMembers starts with every member's first unit of a lane for free. Then it
-// corrects the price of each that would still get too few or too many.
-func (f *fineNetwork) priceMembers() {
-	for m, unit := range f.unit {
-		f.nodes[m].price = int64(unit)
+// pourAtGoodPrices prices the members and pours the lanes in turn, for as long as
+// each turn saves the repair more than it costs.
+func (f *fineNetwork) pourAtGoodPrices() {
+	const mostTurns, arcsPerMisplaced = 4, 16
+	prices := pricer{fineNetwork: f}
+	if !f.hasEqualWeights() {
+		prices.startFromFreeUnits()
 	}
-	leveller := laneLeveller{fineNetwork: f}
-	for i := range f.sections {
-		leveller.level(&f.sections[i])
+	f.pourLanes()
+	for turn, before := 0, int64(math.MaxInt64); turn < mostTurns; turn++ {
+		misplaced := f.misplaced()
+		if arcsPerMisplaced*misplaced <= int64(len(f.arcs)) || 2*misplaced > before {
+			return
+		}
+		before = misplaced
+		f.supplyPiles()
+		clear(f.tally)
+		prices.correctPrices()
+		f.pourLanes()
 	}
-	outlets := f.outletsByMember()
-	var longest int
-	for m := range outlets.count() {
-		longest = max(longest, len(outlets.at(m)))
+}
+
+// A pricer corrects the members' prices, at the lanes' water levels.
+type pricer struct {
+	*fineNetwork
+	outletsOf lists // by member
+	reversed  []arc // room for one member's
+}
+
+// startFromFreeUnits makes every member's first unit of a lane free.
+func (p *pricer) startFromFreeUnits() {
+	for m, unit := range p.unit {
+		p.nodes[m].price = int64(unit)
 	}
-	reversed := make([]arc, longest)
-	f.negateLanePrices()
-	for m := range outlets.count() {
-		for i, outlet := range outlets.at(m) {
-			reversed[i] = f.arcs[outlet]
+	leveller := laneLeveller{fineNetwork: p.fineNetwork}
+	for i := range p.sections {
+		leveller.level(&p.sections[i])
+	}
+	p.correctPrices()
+}
+
+// correctPrices changes that of each member that would get too few or too many.
+func (p *pricer) correctPrices() {
+	if p.reversed == nil {
+		p.outletsOf = p.outletsByMember()
+		var longest int
+		for m := range p.outletsOf.count() {
+			longest = max(longest, len(p.outletsOf.at(m)))
+		}
+		p.reversed = make([]arc, longest)
+	}
+	p.negateLanePrices()
+	for m := range p.outletsOf.count() {
+		reversed := p.reversed[:len(p.outletsOf.at(m))]
+		for i, outlet := range p.outletsOf.at(m) {
+			reversed[i] = p.arcs[outlet]
 			reversed[i].head = reversed[i].tail
 		}
-		f.correctPrice(m, reversed[:len(outlets.at(m))])
+		p.correctPrice(m, reversed)
 	}
-	f.negateLanePrices()
-	f.priceSink()
+	p.negateLanePrices()
+	p.priceSink()
+}
+
+// misplaced counts the units by which the poured lanes must miss the members' shares.
+func (f *fineNetwork) misplaced() (units int64) {
+	for m, chances := range f.tally {
+		got, share := f.nodes[m].excess, &f.arcs[m]
+		units += max(got-int64(share.hi), int64(share.lo-chances)-got, 0)
+	}
+	return units
 }
 
 func (f *fineNetwork) outletsByMember() lists {
@@ -61,10 +110,11 @@ func (f *fineNetwork) negateLanePrices() {
 // correctPrice changes it no more than it must.
 func (f *fineNetwork) correctPrice(m int32, reversedOutlets []arc) {
 	share, price, stride := &f.arcs[m], &f.nodes[m].price, 2*int64(f.unit[m])
-	if f.gauge(reversedOutlets, *price).units < int64(share.lo) {
-		*price = f.waterLevel(reversedOutlets, int64(share.lo), *price+stride, stride)
-	} else if f.gauge(reversedOutlets, *price-1).units > int64(share.hi) {
-		*price = f.waterLevel(reversedOutlets, int64(share.hi)+1, *price-stride, stride)
+	lo, hi := int64(share.lo)-f.nodes[m].excess, int64(share.hi)-f.nodes[m].excess
+	if f.gauge(reversedOutlets, *price).units < lo {
+		*price = f.waterLevel(reversedOutlets, lo, *price+stride, stride)
+	} else if f.gauge(reversedOutlets, *price-1).units > hi {
+		*price = f.waterLevel(reversedOutlets, hi+1, *price-stride, stride)
 	}
 }
 

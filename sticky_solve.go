@@ -17,6 +17,7 @@ type solver struct {
 	leastStep int64   // by which a member's partition costs more than the one before
 
 	balancesWholePools bool
+	sampling           sampling
 
 	tally []int32 // by member; all 0 between uses
 }
@@ -45,7 +46,7 @@ func newSolver(task *stickyTask) *solver {
 	if len(s.unit) > 0 {
 		s.leastStep = 2 * int64(slices.Min(s.unit))
 	}
-	s.errands = errands{depot: s.sink(), leastAllowance: usualLeastAllowance}
+	s.errands, s.sampling = errands{depot: s.sink(), leastAllowance: usualLeastAllowance}, usualSampling
 	return s
 }
 
@@ -67,12 +68,19 @@ func (s *solver) weighPiles(lanesByPool []int32) {
 }
 
 func (s *solver) solveInFull(lanesByPool []int32) {
+	if fine := s.solveCoarse(lanesByPool); fine != nil {
+		fine.solve()
+	}
+}
+
+// solveCoarse returns the network of what it leaves undecided, or nil if no partition is open.
+func (s *solver) solveCoarse(lanesByPool []int32) *fineNetwork {
 	coarse := &coarseNetwork{solver: s}
 	if s.balancesWholePools {
 		coarse.balanceWholePools(lanesByPool)
 	}
 	if s.takeInventory(lanesByPool, nil, int32(s.partitionCount())); len(s.piles) == 0 {
-		return
+		return nil
 	}
 	if coarse.build(); !coarse.isBalanced() {
 		coarse.balance()
@@ -86,13 +94,20 @@ func (s *solver) solveInFull(lanesByPool []int32) {
 	coarse.fixAcyclicArcs()
 	coarse.settleKeepers()
 
-	fine := s.newFineNetwork(coarse.openRoutes())
-	fine.guessSpread()
-	fine.repairSpread()
-	if s.claimants != nil && s.balancer.evenTopics {
-		fine.minimiseMoves()
+	var movesOf []int32
+	if s.movesOutrankSpread() {
+		movesOf = coarse.countMoves()
 	}
-	fine.deal()
+	return s.newFineNetwork(coarse.openRoutes(), movesOf)
+}
+
+func (f *fineNetwork) solve() {
+	f.guessSpread()
+	f.repairSpread()
+	if f.claimants != nil && f.balancer.evenTopics {
+		f.minimiseMoves()
+	}
+	f.deal()
 }
 
 // movesOutrankSpread is also false if there is nothing to move.

@@ -17,10 +17,7 @@ const (
 // guessSpread shares each lane as evenly as it could be on its own. If that gives
 // every member its count, the plan is the best.
 func (f *fineNetwork) guessSpread() {
-	if !f.hasEqualWeights() {
-		f.priceMembers()
-	}
-	f.pourLanes()
+	f.pourAtGoodPrices()
 	optional := f.askForShares()
 	f.handOutSpareUnits(optional)
 	for m, room := range optional {
@@ -49,9 +46,9 @@ func (f *fineNetwork) askForShares() (optional []int32) {
 func (f *fineNetwork) repairSpread() {
 	budget := int64(math.MaxInt64)
 	if f.partitionCount() > alwaysExactUpTo && !f.balancer.evenTopics {
-		budget = cmp.Or(f.balancer.spreadBudget, max(spreadWorkPerArc*int64(len(f.arcs)), spreadWorkAtLeast))
+		budget = cmp.Or(f.balancer.spreadBudget, max(spreadWorkPerArc*int64(f.mostArcs), spreadWorkAtLeast))
 	}
-	f.minimiseConvex(f.leastStep, budget)
+	f.repairAndWake(budget)
 }
 
 // A laneLeveller finds the water level of one lane after another.

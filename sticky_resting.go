@@ -1,0 +1,122 @@
+package assignor
+
+import "math"
+
+// When few partitions move, nearly every inlet ends as it began: a holding stays
+// whole, and any other carries nothing. So most can rest, and the fine network is
+// built from a sample. The prices of its solution show which of the others should
+// change. Those are woken and the repair goes on until there is none, which proves
+// the plan the best: see racks.topics and odd-large-racks.
+//
+// Only an outlet's sole inlet may rest, so that waking it adds one arc.
+type resting struct {
+	// countAtRest is by inlet: 0 if it is awake, and else one more than its member
+	// has of the lane. It is nil if none ever rested.
+	countAtRest []uint8
+	keptAtRest  []int32 // by member: the partitions of the holdings that were put to rest
+	sampler
+}
+
+func (r *resting) hasResting() bool { return r.countAtRest != nil }
+
+func (r *resting) isAtRest(inlet int32) bool { return r.hasResting() && r.countAtRest[inlet] != 0 }
+
+// keepAwake puts those of a section's inlets to rest that are not in the sample, and
+// returns the others.
+func (f *fineNetwork) keepAwake(s *section, inlets []inlet) []inlet {
+	f.sampleNodes(s, inlets)
+	outlets, shares, awake := f.outlets, f.arcs[:len(f.outlets)], 0
+	for _, in := range inlets {
+		o, kept := &outlets[in.member], in.hi*int32(oneIf(in.keeps()))
+		mustWake := o.votes > 1 || o.held+kept >= math.MaxUint8 || kept > shares[in.member].hi
+		if f.sampleMember(in.member, mustWake) {
+			inlets[awake] = in
+			awake++
+		} else if f.countAtRest[in.id] = uint8(o.held + kept + 1); kept > 0 {
+			s.pileAt(in.from).size -= kept
+			f.keptAtRest[in.member] += kept
+		}
+	}
+	return inlets[:awake]
+}
+
+// repairAndWake wakes everything if one waking keeps leading to another.
+func (f *fineNetwork) repairAndWake(budget int64) {
+	for wakings := 0; ; wakings++ {
+		f.minimiseConvex(f.leastStep, budget)
+		awake, isStuck := len(f.arcs), f.excess > 0
+		if !f.hasResting() || !isStuck && f.work > budget {
+			return
+		}
+		if wakings < f.sampling.mostWakings {
+			f.wakeSome(1<<wakings, isStuck)
+		}
+		if len(f.arcs) == awake && (isStuck || wakings >= f.sampling.mostWakings) {
+			f.wakeAll()
+		}
+		if len(f.arcs) == awake {
+			return
+		}
+	}
+}
+
+func (f *fineNetwork) wakeAll() {
+	for i := range f.sections {
+		for _, in := range f.listInlets(&f.sections[i]) {
+			if f.isAtRest(in.id) {
+				f.wake(&f.sections[i], in)
+			}
+		}
+	}
+}
+
+// wakeSome wakes up to so many samples for each node and member. One price that
+// is off can speak against thousands of inlets, of which a few will set it right.
+func (f *fineNetwork) wakeSome(samples int, isStuck bool) {
+	woken := f.tally
+	defer clear(woken)
+	for i := range f.sections {
+		s := &f.sections[i]
+		from, left, mostForNode := int32(none), 0, samples*f.sampleOfNode(s)
+		for _, in := range f.listInlets(s) {
+			if !f.isMispriced(in) && (!isStuck || !f.couldUnstick(in)) {
+				continue
+			}
+			if from != in.from {
+				from, left = in.from, mostForNode
+			}
+			if left > 0 && int(woken[in.member]) < samples*f.sampleOfMember(in.member) {
+				left, woken[in.member] = left-1, woken[in.member]+1
+				f.wake(s, in)
+			}
+		}
+	}
+}
+
+// isMispriced says whether an inlet rests, and as an arc would break the network's invariant.
+func (f *fineNetwork) isMispriced(in inlet) bool {
+	count, change := int64(f.countAtRest[in.id])-1, 1-2*int64(oneIf(in.keeps()))
+	reducedCost := change * (int64(f.unit[in.member])*(2*count+change) - f.nodes[in.member].price + f.nodes[in.from].price)
+	return count >= 0 && reducedCost < -f.tolerance
+}
+
+// couldUnstick says whether an inlet rests at the edge of a search that found no way on.
+func (f *fineNetwork) couldUnstick(in inlet) bool {
+	return f.isAtRest(in.id) && (f.heights[in.from] < unvisited) != (f.heights[in.member] < unvisited)
+}
+
+// wake gives an inlet its arc, with the flow that the prices call for.
+func (f *fineNetwork) wake(s *section, in inlet) {
+	held := int32(f.countAtRest[in.id]) - 1
+	if in.keeps() {
+		held -= in.hi
+		s.pileAt(in.from).size += in.hi
+		f.nodes[in.from].excess += int64(in.hi)
+		f.nodes[in.member].excess -= int64(in.hi)
+	}
+	f.countAtRest[in.id], f.isListed = 0, false
+	f.makeRoom(1)
+	i := f.addArc(in.from, in.member, min(in.hi, f.arcs[in.member].hi), f.unit[in.member], held)
+	// At a tie it stays as it was.
+	f.setFlow(i, f.arcs[i].flowAt(f.gain(&f.arcs[i])-int64(oneIf(!in.keeps()))))
+}

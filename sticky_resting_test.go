@@ -1,0 +1,91 @@
+package assignor_test
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/kgo-assignor/assignor"
+)
+
+// Inlets rest only in large networks unless they are forced. The smaller the sample, the
+// more often it has no plan at all, or a poor one.
+func restingBalancer(naps *assignor.Naps, seed uint64, rules testRules, more ...assignor.Option) *assignor.Balancer {
+	least, perMove, mostWakings := int(seed%3), int(seed/3%2), []int{10, 10, 10, 1, 0}[seed%5]
+	return assignor.New("resting", rules.pinThen(naps.Assign(least, perMove, mostWakings)), rules.options(more...)...)
+}
+
+func TestOracleWithRestingInlets(t *testing.T) {
+	t.Parallel()
+	var naps assignor.Naps
+	for seed := range trialSeeds(400) {
+		maker := newGroupMaker(seed, groupSize{Members: 14, Topics: 8, Partitions: 30, Extreme: seed%7 == 0}, features(seed)&allFeatures&^featureEvenTopics)
+		g := maker.group()
+		for step := range 3 {
+			rules := maker.rules(g)
+			plan := mustSettle(t, restingBalancer(&naps, seed, rules), g, rules)
+			require.NoError(t, checkOptimal(g, rules, plan), "seed %d, rebalance %d\nrules: %#v\ngroup: %v", seed, step, rules, g)
+			g = maker.event(g.after(plan))
+		}
+	}
+	require.GreaterOrEqual(t, min(naps.NoneWoke, naps.SomeWoke, naps.AllWoke), 5, "%+v", naps)
+}
+
+func restingWorkload(seed uint64) workload {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	return workload{
+		members: 30 + rng.IntN(60), topics: 20 + rng.IntN(40), partitions: 1 + rng.IntN(60), width: 3 + rng.IntN(12),
+		sizes: huntChoice(rng, sizesEqual, sizesRandom, sizesSkewed),
+		reads: huntChoice(rng, readsAll, readsRandom, readsNested, readsWindow, readsTeams),
+		start: huntChoice(rng, startSettled, startSettled, startUnaware, startGrown, startScattered, startWhole),
+		join:  rng.IntN(4), leave: rng.IntN(4), zones: huntChoice(rng, 0, 3, 12), replicas: 1 + rng.IntN(2),
+		maxWeight: huntChoice(rng, 0, 0, 7, 10_000),
+	}
+}
+
+func TestOracleWithRestingInletsOnWideGroups(t *testing.T) {
+	t.Parallel()
+	var naps assignor.Naps
+	for seed := range trialSeeds(40) {
+		w := restingWorkload(seed)
+		g := w.build(t)
+		plan := mustSettle(t, restingBalancer(&naps, seed, g.rules), g.testGroup, g.rules)
+		require.NoError(t, checkOptimal(g.testGroup, g.rules, plan), "seed %d: %+v", seed, w)
+	}
+	require.GreaterOrEqual(t, naps.SomeWoke, 10, "%+v", naps)
+}
+
+// A spent budget ends the waking too, but never before every partition is placed.
+func TestRestingInletsCostOnlySpreadOnceTheBudgetIsSpent(t *testing.T) {
+	t.Parallel()
+	var naps assignor.Naps
+	for seed := range trialSeeds(3) {
+		w := restingWorkload(seed)
+		w.partitions = 15_000 / w.topics
+		g := w.build(t)
+		plan := mustSettle(t, restingBalancer(&naps, seed, g.rules, assignor.WithSpreadBudget(1)), g.testGroup, g.rules)
+		g.rules.AnySpread = true
+		require.NoError(t, checkOptimal(g.testGroup, g.rules, plan), "seed %d: %+v", seed, w)
+	}
+	require.Positive(t, naps.SomeWoke, "%+v", naps)
+}
+
+// With the usual sample, inlets rest only in groups that are too large for the oracle.
+func TestRestingInletsScoreAsTheFullSolverDoes(t *testing.T) {
+	t.Parallel()
+	var skipped assignor.SkippedShortcuts
+	for _, w := range []workload{
+		{members: 200, topics: 200, partitions: 200, zones: 3, replicas: 1, join: 1},
+		{members: 499, topics: 83, partitions: 601, sizes: sizesRandom, zones: 3, replicas: 1, join: 2},
+		{members: 300, topics: 120, partitions: 300, zones: 3, replicas: 1, maxWeight: 3, join: 1},
+	} {
+		g := w.build(t)
+		inFull := assignor.New("in-full", assignor.StrategyFunc(skipped.AssignInFull), g.rules.options()...)
+		score := func(b *assignor.Balancer) planScore {
+			return scorePlan(g.testGroup, g.rules, mustSettle(t, b, g.testGroup, g.rules))
+		}
+		require.Equal(t, g.rules.rank(score(inFull)), g.rules.rank(score(g.ours(benchSticky))), "%+v", w)
+	}
+	require.Equal(t, 3, skipped.Resting)
+}
