@@ -57,6 +57,9 @@ const (
 	stranded  = math.MaxInt32 // has no way on during this phase
 )
 
+// isReached says whether the latest search got to a node, if it ended with no way on.
+func (n *network) isReached(v int32) bool { return n.heights[v] < unvisited }
+
 const noRoom = math.MaxInt64
 
 // drain runs phases until no more excess can move. After each it asks goOn, if

@@ -78,10 +78,7 @@ func (f *fineNetwork) wakeSome(samples int, isStuck bool) {
 	for i := range f.sections {
 		s := &f.sections[i]
 		from, left, mostForNode := int32(none), 0, samples*f.sampleOfNode(s)
-		for _, in := range f.listInlets(s) {
-			if !f.isMispriced(in) && (!isStuck || !f.couldUnstick(in)) {
-				continue
-			}
+		for _, in := range f.keepWanted(f.listInlets(s), isStuck) {
 			if from != in.from {
 				from, left = in.from, mostForNode
 			}
@@ -93,16 +90,20 @@ func (f *fineNetwork) wakeSome(samples int, isStuck bool) {
 	}
 }
 
-// isMispriced says whether an inlet rests, and as an arc would break the network's invariant.
-func (f *fineNetwork) isMispriced(in inlet) bool {
-	count, change := int64(f.countAtRest[in.id])-1, 1-2*int64(oneIf(in.keeps()))
-	reducedCost := change * (int64(f.unit[in.member])*(2*count+change) - f.nodes[in.member].price + f.nodes[in.from].price)
-	return count >= 0 && reducedCost < -f.tolerance
-}
-
-// couldUnstick says whether an inlet rests at the edge of a search that found no way on.
-func (f *fineNetwork) couldUnstick(in inlet) bool {
-	return f.isAtRest(in.id) && (f.heights[in.from] < unvisited) != (f.heights[in.member] < unvisited)
+// keepWanted keeps the resting inlets that as arcs would break the network's invariant
+// or, if its search is stuck, lie at the edge of what that reached.
+func (f *fineNetwork) keepWanted(inlets []inlet, isStuck bool) []inlet {
+	countAtRest, unit, nodes, least, found := f.countAtRest, f.unit, f.nodes, -f.tolerance, 0
+	for i := range inlets {
+		in := &inlets[i]
+		count, change := int64(countAtRest[in.id])-1, 1-2*int64(oneIf(in.keeps()))
+		reducedCost := change * (int64(unit[in.member])*(2*count+change) - nodes[in.member].price + nodes[in.from].price)
+		if (reducedCost < least || isStuck && f.isReached(in.from) != f.isReached(in.member)) && count >= 0 {
+			inlets[found] = *in
+			found++
+		}
+	}
+	return inlets[:found]
 }
 
 // wake gives an inlet its arc, with the flow that the prices call for.
