@@ -51,8 +51,10 @@ func (s *solver) newFineNetwork(routes lists, movesOf []int32) *fineNetwork {
 	f.findSections()
 	size := copier.measure()
 	f.mostArcs, f.inlets = size.arcs+size.cells+2, make([]inlet, size.arcsInLane)
-	// Few of the inlets that might share a cell do, so room for the rest can wait.
-	room := size.arcs + size.cells/8 + 2
+	// Few of the inlets that might share a cell do, so room for the rest can wait. In a
+	// small network that is more a matter of chance: see odd-small-racks.
+	const spareCells = 64
+	room := min(size.arcs+size.cells/8+spareCells, f.mostArcs)
 	sample := copier.planSample(movesOf, size)
 	if sample > 0 {
 		room = min(sample+sample/2, room)
