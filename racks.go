@@ -140,27 +140,27 @@ type rackSetFinder struct {
 func (f *rackSetFinder) findSets(setOf []int32, partitions []kgo.PartitionMetadata) (known int) {
 	for batch := range slices.Chunk(partitions, 4*prefetchBatch) {
 		prefetchPartitions(batch)
-		for i := range batch {
-			if p := &batch[i]; uint(p.Partition) < uint(len(setOf)) && len(p.Replicas) > 0 {
-				var set int32
-				for _, broker := range p.Replicas {
-					set = f.withBroker(set, broker)
-				}
-				setOf[p.Partition] = set
-				known++
-			}
-		}
+		known += f.findSetsOfBatch(setOf, batch)
 	}
 	return known
 }
 
-// withBroker returns a set plus the rack of a broker.
-func (f *rackSetFinder) withBroker(set, broker int32) int32 {
-	known := &f.recent[uint32(broker+37*set)%uint32(len(f.recent))]
-	if known.next == 0 || known.set != set || known.broker != broker {
-		known.set, known.broker, known.next = set, broker, 1+f.withRack(set, f.rackOfBroker(broker))
+func (f *rackSetFinder) findSetsOfBatch(setOf []int32, batch []kgo.PartitionMetadata) (known int) {
+	for i := range batch {
+		if p := &batch[i]; uint(p.Partition) < uint(len(setOf)) && len(p.Replicas) > 0 {
+			var set int32
+			for _, broker := range p.Replicas {
+				step := &f.recent[uint32(broker+37*set)%uint32(len(f.recent))]
+				if step.next == 0 || step.set != set || step.broker != broker {
+					step.set, step.broker, step.next = set, broker, 1+f.withRack(set, f.rackOfBroker(broker))
+				}
+				set = step.next - 1
+			}
+			setOf[p.Partition] = set
+			known++
+		}
 	}
-	return known.next - 1
+	return known
 }
 
 func (f *rackSetFinder) withRack(set, rack int32) int32 {
