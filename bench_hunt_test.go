@@ -62,6 +62,8 @@ var worstWorkloads = []workload{
 	hardFind("nested-racks-weights", 4018),
 	hardFind("few-members-weights", 5332),
 	hardFind("scattered-racks-weights", 8082),
+	hardFind("nested-100-racks-weights", 23014),
+	hardFind("teams-100-racks-weights", 23380),
 }
 
 func hardFind(name string, seed uint64) workload {
