@@ -72,10 +72,16 @@ func (a *arc) flowAt(price int64) int32 {
 // reserve keeps the first arcs and makes room for so many in all. One network
 // follows another in the same memory.
 func (n *network) reserve(kept, most int) {
-	if n.arcs = n.arcs[:kept]; cap(n.arcs) < most {
+	n.arcs = n.arcs[:kept]
+	n.growArcs(most)
+	n.isListed, n.heights, n.tolerance, n.work = false, nil, 0, 0
+}
+
+// growArcs makes room for so many in all.
+func (n *network) growArcs(most int) {
+	if cap(n.arcs) < most {
 		n.arcs = append(make([]arc, 0, most), n.arcs...)
 	}
-	n.isListed, n.heights, n.tolerance, n.work = false, nil, 0, 0
 }
 
 // addArc sets the fields in place, since copying a fresh struct stalls the

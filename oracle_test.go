@@ -159,14 +159,19 @@ func TestManyRacksScoreAsTheFullSolverDoes(t *testing.T) {
 			reads: huntChoice(rng, readsRandom, readsWindow, readsTree), start: huntChoice(rng, startUnaware, startRange, startScattered),
 			leave: rng.IntN(50), evenTopics: seed%2 == 0, maxWeight: []int{0, 7, 10_000}[seed%3],
 		}
-		g := w.build(t)
-		inFull := assignor.New("in-full", assignor.StrategyFunc(skipped.AssignInFull), g.rules.options()...)
-		score := func(b *assignor.Balancer) planScore {
-			return scorePlan(g.testGroup, g.rules, mustSettle(t, b, g.testGroup, g.rules))
-		}
-		require.Equal(t, g.rules.rank(score(inFull)), g.rules.rank(score(g.ours(benchSticky))), "seed %d: %+v", seed, w)
+		requireFullSolversScore(t, w, &skipped)
 	}
 	require.Positive(t, min(skipped.Tokens, skipped.WholePools))
+}
+
+func requireFullSolversScore(t *testing.T, w workload, skipped *assignor.SkippedShortcuts) {
+	t.Helper()
+	g := w.build(t)
+	inFull := assignor.New("in-full", assignor.StrategyFunc(skipped.AssignInFull), g.rules.options()...)
+	score := func(b *assignor.Balancer) planScore {
+		return scorePlan(g.testGroup, g.rules, mustSettle(t, b, g.testGroup, g.rules))
+	}
+	require.Equal(t, g.rules.rank(score(inFull)), g.rules.rank(score(g.ours(benchSticky))), "%+v", w)
 }
 
 // Errands run only on large networks unless they are forced. That they ran shows in

@@ -50,7 +50,7 @@ func (s *solver) newFineNetwork(routes lists, movesOf []int32) *fineNetwork {
 	copier := routeCopier{fineNetwork: f, copyOf: marks[:routes.count()], copies: marks[routes.count():], nextInlet: int32(len(s.holdings))}
 	f.findSections()
 	size := copier.measure()
-	f.mostArcs, f.inlets = size.arcs+size.cells+2, make([]inlet, size.arcsInLane)
+	f.mostArcs, f.inlets = size.arcs+size.cells+mostArcsPerInlet, make([]inlet, size.arcsInLane)
 	// Few of the inlets that might share a cell do, so room for the rest can wait. In a
 	// small network that is more a matter of chance: see odd-small-racks.
 	const spareCells = 64

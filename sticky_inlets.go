@@ -72,12 +72,14 @@ func (f *fineNetwork) listInlets(s *section) []inlet {
 	return inlets[:found]
 }
 
+const mostArcsPerInlet = 2 // its own, and one into a new cell
+
 func (f *fineNetwork) addInlets(lane int32, inlets []inlet) {
 	n, outlets, unit := &f.network, f.outlets, f.unit
 	for i := range inlets {
 		in := &inlets[i]
 		o, most := outlets[in.member].in(lane), n.arcs[in.member].hi
-		if f.makeRoom(2); o.arc == none {
+		if f.makeRoom(mostArcsPerInlet); o.arc == none {
 			o.arc = n.addArc(in.from, in.member, min(in.hi, most), unit[in.member], o.held)
 			continue
 		}
@@ -89,7 +91,7 @@ func (f *fineNetwork) addInlets(lane int32, inlets []inlet) {
 // makeRoom grows the arcs once at most.
 func (f *fineNetwork) makeRoom(arcs int) {
 	if len(f.arcs)+arcs > cap(f.arcs) {
-		f.arcs = append(make([]arc, 0, f.mostArcs), f.arcs...)
+		f.growArcs(f.mostArcs)
 	}
 }
 

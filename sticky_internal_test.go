@@ -15,7 +15,7 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 		if task.isFreshAndEven() {
 			skipped.FreshAndEven++
 		} else {
-			pins, wasBlank := slices.Clone(p.ownerOf), p.isBlank
+			pins := slices.Clone(p.ownerOf)
 			if lanes := task.lanesByPool(); task.solveByMatching(lanes) {
 				skipped.Matching++
 			} else if task.solveAsIfAlike(lanes) {
@@ -29,7 +29,6 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 				skipped.Resting += oneIf(fine != nil && fine.hasResting())
 			}
 			copy(p.ownerOf, pins)
-			p.isBlank = wasBlank
 		}
 		if racks := g.racksToFollow(); racks != nil && task.rackSetOf == nil {
 			skipped.RacksTie++
@@ -43,32 +42,35 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 	})
 }
 
-// AssignCountingWork is the general path, and notes how many steps its last network took.
-func AssignCountingWork(workPerArc *int64) StrategyFunc {
+// generalPath is a strategy that hands a ready solver to solve.
+func generalPath(solve func(s *solver, lanesByPool []int32)) StrategyFunc {
 	return func(g *Group, p *Plan) error {
 		return p.fillWith(g, func(g *Group, p *Plan) {
 			task := newStickyTask(g, p)
 			s, lanes := newSolver(task), task.lanesByPool()
 			s.weighPiles(lanes)
-			s.solveInFull(lanes)
-			*workPerArc = s.work / int64(len(s.arcs))
+			solve(s, lanes)
+			task.copyToJoinedTopics()
 		})
 	}
 }
 
+// AssignCountingWork is the general path, and notes how many steps its last network took.
+func AssignCountingWork(workPerArc *int64) StrategyFunc {
+	return generalPath(func(s *solver, lanes []int32) {
+		s.solveInFull(lanes)
+		*workPerArc = s.work / int64(len(s.arcs))
+	})
+}
+
 // AssignWithErrands is the general path, with errands after every phase or none.
 func AssignWithErrands(always bool) StrategyFunc {
-	return func(g *Group, p *Plan) error {
-		return p.fillWith(g, func(g *Group, p *Plan) {
-			task := newStickyTask(g, p)
-			s, lanes := newSolver(task), task.lanesByPool()
-			if s.leastAllowance = math.MaxInt64; always {
-				s.leastAllowance = 0
-			}
-			s.weighPiles(lanes)
-			s.solveInFull(lanes)
-		})
-	}
+	return generalPath(func(s *solver, lanes []int32) {
+		if s.leastAllowance = math.MaxInt64; always {
+			s.leastAllowance = 0
+		}
+		s.solveInFull(lanes)
+	})
 }
 
 // Naps counts the fine networks in which inlets rested, by how that ended.
@@ -76,23 +78,17 @@ type Naps struct{ NoneWoke, SomeWoke, AllWoke int }
 
 // Assign is the general path, on which inlets rest whenever they can, with a sample of this size.
 func (naps *Naps) Assign(least, perMove, mostWakings int) StrategyFunc {
-	return func(g *Group, p *Plan) error {
-		return p.fillWith(g, func(g *Group, p *Plan) {
-			task := newStickyTask(g, p)
-			s, lanes := newSolver(task), task.lanesByPool()
-			s.sampling = sampling{least: least, perMove: perMove, mostPercent: 1 << 20, mostWakings: mostWakings}
-			s.weighPiles(lanes)
-			if fine := s.solveCoarse(lanes); fine != nil {
-				before := fine.countResting()
-				fine.solve()
-				after := fine.countResting()
-				naps.NoneWoke += oneIf(before > 0 && after == before)
-				naps.SomeWoke += oneIf(after > 0 && after < before)
-				naps.AllWoke += oneIf(before > 0 && after == 0)
-			}
-			task.copyToJoinedTopics()
-		})
-	}
+	return generalPath(func(s *solver, lanes []int32) {
+		s.sampling = sampling{least: least, perMove: perMove, mostPercent: 1 << 20, mostWakings: mostWakings}
+		if fine := s.solveCoarse(lanes); fine != nil {
+			before := fine.countResting()
+			fine.solve()
+			after := fine.countResting()
+			naps.NoneWoke += oneIf(before > 0 && after == before)
+			naps.SomeWoke += oneIf(after > 0 && after < before)
+			naps.AllWoke += oneIf(before > 0 && after == 0)
+		}
+	})
 }
 
 func (r *resting) countResting() (inlets int) {

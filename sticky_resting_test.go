@@ -80,12 +80,7 @@ func TestRestingInletsScoreAsTheFullSolverDoes(t *testing.T) {
 		{members: 499, topics: 83, partitions: 601, sizes: sizesRandom, zones: 3, replicas: 1, join: 2},
 		{members: 300, topics: 120, partitions: 300, zones: 3, replicas: 1, maxWeight: 3, join: 1},
 	} {
-		g := w.build(t)
-		inFull := assignor.New("in-full", assignor.StrategyFunc(skipped.AssignInFull), g.rules.options()...)
-		score := func(b *assignor.Balancer) planScore {
-			return scorePlan(g.testGroup, g.rules, mustSettle(t, b, g.testGroup, g.rules))
-		}
-		require.Equal(t, g.rules.rank(score(inFull)), g.rules.rank(score(g.ours(benchSticky))), "%+v", w)
+		requireFullSolversScore(t, w, &skipped)
 	}
 	require.Equal(t, 3, skipped.Resting)
 }
