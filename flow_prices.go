@@ -104,24 +104,24 @@ func (n *network) scanStepsInto(batch []int32, distance int64) {
 }
 
 func (n *network) follow(leads []lead, distance int64) {
-	nodes, heights := n.nodes, n.heights
+	nodes, heights, ruler := n.nodes, n.heights, n.searchRuler()
 	n.prefetchLeads(leads)
 	for _, l := range leads {
 		if heights[l.from] == unvisited && n.hasRoom(l.way) {
-			n.offer(l.from, distance, n.length(l.way, nodes[l.to].price+distance-nodes[l.from].price), heights[l.to]+1)
+			n.offer(l.from, distance, n.length(ruler, l.way, nodes[l.to].price+distance-nodes[l.from].price), heights[l.to]+1)
 		}
 	}
 }
 
 func (n *network) scanMovesInto(batch []int32, distance int64) {
-	inward, heights, nodes := n.mirror^back, n.heights, n.nodes
+	inward, heights, nodes, ruler := n.mirror^back, n.heights, n.nodes, n.searchRuler()
 	for _, v := range batch {
 		slots, price := n.slotsOf(v), nodes[v].price+distance
 		n.work += int64(len(slots))
 		for _, slot := range slots {
 			for _, far := range n.farEnds(v, slot, inward) {
 				if heights[far.to] == unvisited {
-					n.offer(far.to, distance, n.moveLength(slot, far, inward, price-nodes[far.to].price), heights[v]+1)
+					n.offer(far.to, distance, ruler.moveLength(slot, far, inward, price-nodes[far.to].price), heights[v]+1)
 				}
 			}
 		}

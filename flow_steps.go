@@ -51,31 +51,6 @@ func (n *network) hasRoom(w way) bool {
 	return a.flow != bound
 }
 
-// length returns the reduced cost of a way with room that gains so much in price,
-// or 0 if it counts as 0.
-func (n *network) length(w way, gain int64) int64 {
-	if n.ignoresCosts {
-		return 0
-	}
-	a, sign := &n.arcs[w.arc()], 1-2*int64(w&back)
-	if !a.isConvex() {
-		// Tolerance lets flow onto a linear arc, but leaves none too cheap: it could not be filled.
-		if length := sign*int64(a.cost) - gain; length > n.tolerance&(int64(w&back)-1) {
-			return length
-		}
-		return 0
-	}
-	return n.tolerated(int64(a.cost)*(sign*2*int64(a.held+a.flow)+1) - gain)
-}
-
-// tolerated returns the length of a convex step, or of a token's move, from its reduced cost.
-func (n *network) tolerated(reducedCost int64) int64 {
-	if reducedCost > n.tolerance {
-		return reducedCost
-	}
-	return 0
-}
-
 // noteChange moves the steps of an arc to the middle, unless they are there.
 func (n *network) noteChange(i int32) {
 	at := (*[2]int32)(n.stepOf[2*i:])

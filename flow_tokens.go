@@ -72,11 +72,6 @@ func (n *network) farEnds(v int32, slot step, direction way) []step {
 	return nil
 }
 
-// moveLength is as length, for a move between a slot and a far end.
-func (n *network) moveLength(slot, far step, direction way, gain int64) int64 {
-	return n.tolerated((far.cost()-slot.cost())*(1-2*int64(direction)) - gain)
-}
-
 // layTokens lays each where it was, unless that is too dear, and else at the
 // cheapest option that lacks the most.
 func (n *network) layTokens() {

@@ -43,3 +43,13 @@ func TestGuessUnderWeightsLeavesLittleToRepair(t *testing.T) {
 		require.Less(t, workPerArc(t, w), int64(5), "%+v", w)
 	}
 }
+
+// If the search took steps within the tolerance as free, this would take 129 steps an arc.
+func TestPricesKeepUpWithATolerantFlow(t *testing.T) {
+	t.Parallel()
+	w := workload{
+		members: 80, topics: 150, partitions: 100, sizes: sizesRandom, reads: readsTeams, width: 20,
+		start: startFresh, zones: 30, replicas: 2, maxWeight: 7750,
+	}
+	require.Less(t, workPerArc(t, w), int64(100))
+}
