@@ -3,11 +3,11 @@ package assignor
 // A pileSorter takes the inventory.
 type pileSorter struct {
 	*solver
-	keepsAll    []bool  // by member, or nil
-	lastPoolOf  []int32 // see markPool
-	keepers     []int32 // room for keepPile
-	pileOf      []int32 // by rack set: its latest pile
-	nextPlaceOf []int32 // by rack set; all 0 between lanes
+	keepsAll     []bool  // by member, or nil
+	lastPoolOf   []int32 // see markPool
+	claimantList []int32 // room for giveToClaimants
+	pileOf       []int32 // by rack set: its latest pile
+	nextPlaceOf  []int32 // by rack set; all 0 between lanes
 }
 
 // takeInventory lists no holding for a member that keeps all it owns, and up to
@@ -18,7 +18,7 @@ func (s *solver) takeInventory(lanesByPool []int32, keepsAll []bool, mostHolding
 	sorter := pileSorter{
 		solver: s, keepsAll: keepsAll,
 		lastPoolOf: s.scratch.takeFilled(len(s.members), none), pileOf: s.scratch.takeFilled(int(rackSets), none),
-		nextPlaceOf: s.scratch.take(int(rackSets)), keepers: s.scratch.take(len(s.members)),
+		nextPlaceOf: s.scratch.take(int(rackSets)), claimantList: s.scratch.take(len(s.members)),
 	}
 	pool := int32(none)
 	for _, t := range lanesByPool {
@@ -120,34 +120,41 @@ func (s *pileSorter) newPile(t, rackSet int32) *pile {
 
 // listHoldings also gives a pile's partitions to their keepers.
 func (s *pileSorter) listHoldings(p *pile) {
-	owners, places, pool := s.plan.ownersOf(p.lane), s.placesOf(p), s.poolOf[p.lane]
-	keepers := keepPile(s.keepers, owners, s.claimants[s.firstPart[p.lane]:], places, s.tally, s.lastPoolOf, pool)
-	holdings, end, tally, keepsAll := s.holdings[:cap(s.holdings)], len(s.holdings), s.tally, s.keepsAll
-	var kept, settled int32
-	for _, m := range keepers {
+	claimants := giveToClaimants(s.plan.ownersOf(p.lane), s.claimants[s.firstPart[p.lane]:], s.placesOf(p), s.tally, s.claimantList)
+	holdings, end, tally, keepsAll, pool := s.holdings[:cap(s.holdings)], len(s.holdings), s.tally, s.keepsAll, s.poolOf[p.lane]
+	var kept, settled, lost int32
+	for _, m := range claimants {
 		count := tally[m]
-		if tally[m], kept = 0, kept+count; int(m) < len(keepsAll) && keepsAll[m] {
+		if s.lastPoolOf[m] != pool {
+			lost += count
+		} else if tally[m], kept = 0, kept+count; int(m) < len(keepsAll) && keepsAll[m] {
 			settled += count
 		} else {
 			holdings[end].member, holdings[end].count = m, count
 			end++
 		}
 	}
+	if lost > 0 {
+		s.release(p, lost)
+	}
 	p.firstHolding, p.endHolding, s.holdings = int32(len(s.holdings)), int32(end), holdings[:end]
 	p.free, p.size = p.size-kept, p.size-settled
 }
 
-// keepPile tallies a pile's keepers, and lists each once in the memory of keepers.
-func keepPile(keepers, owners, claimants, places, tally, lastPoolOf []int32, pool int32) []int32 {
-	claimants, tally, found := claimants[:len(owners)], tally[:len(lastPoolOf)], 0
+// giveToClaimants tallies them, and lists each once in the memory of list. Inlined,
+// its loop would run out of registers: see random.topics.
+//
+//go:noinline
+func giveToClaimants(owners, claimants, places, tally, list []int32) []int32 {
+	claimants, list, found := claimants[:len(owners)], list[:len(tally)], 0
 	for _, i := range places {
-		if m := claimants[i]; uint(m) < uint(len(lastPoolOf)) && lastPoolOf[m] == pool {
+		if m := claimants[i]; uint(m) < uint(len(tally)) {
 			if owners[i] = m; tally[m] == 0 {
-				keepers[found] = m
+				list[found] = m
 				found++
 			}
 			tally[m]++
 		}
 	}
-	return keepers[:found]
+	return list[:found]
 }
