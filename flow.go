@@ -64,6 +64,9 @@ func (a *arc) marginalCosts() (next, last int64) {
 // flowAt returns the flow of a convex arc that carries every unit up to a price.
 func (a *arc) flowAt(price int64) int32 {
 	if a.cost != 1 {
+		if price < a.unitCost(a.lo+1) { // as for most arcs, which spares a division
+			return a.lo
+		}
 		price /= int64(a.cost)
 	}
 	return int32(min(max((price+1)>>1-int64(a.held), int64(a.lo)), int64(a.hi)))

@@ -58,10 +58,15 @@ func (n *network) tighten(tolerance int64) {
 	n.tolerance = tolerance
 	n.work += 2 * int64(len(n.arcs))
 	for i := range n.arcs {
-		if a := &n.arcs[i]; a.isConvex() {
-			gain := n.gain(a)
-			n.setFlow(int32(i), min(max(a.flow, a.flowAt(gain-tolerance-1)), a.flowAt(gain+tolerance)))
-		} else if a.flow > a.lo && int64(a.cost)-n.gain(a) > tolerance {
+		a := &n.arcs[i]
+		gain := n.gain(a)
+		switch next, last := a.marginalCosts(); {
+		case a.isConvex() && gain-next > tolerance:
+			n.setFlow(int32(i), a.flowAt(gain-tolerance-1))
+		case a.flow == a.lo || last-gain <= tolerance:
+		case a.isConvex():
+			n.setFlow(int32(i), a.flowAt(gain+tolerance))
+		default:
 			n.setFlow(int32(i), a.lo)
 		}
 	}
