@@ -59,8 +59,8 @@ func (s *solver) newFineNetwork(routes lists, movesOf []int32) *fineNetwork {
 	if sample > 0 {
 		room = min(sample+sample/2, room)
 	}
-	f.reserve(members, room)
-	f.mayGrow = sample > 0
+	f.reserve(members, room+f.mostArcsForMoves()) // or the moves stage would copy them all: see weights-even-topics
+	f.mayGrow = sample > 0 || f.mostArcsForMoves() > 0
 	f.memberAt = s.scratch.take(size.nodes + size.cells)[:0]
 	for m := range f.arcs {
 		share := &f.arcs[f.addNode(int32(m))]

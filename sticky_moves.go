@@ -7,9 +7,8 @@ func (f *fineNetwork) minimiseMoves() {
 	var reach hubReach
 	if f.rackSetOf != nil {
 		reach = f.findHubReach()
-		keeps := len(f.holdings)
-		f.reserve(len(f.arcs), len(f.arcs)+2*keeps)
-		f.memberAt = append(f.scratch.take(len(f.memberAt) + keeps)[:0], f.memberAt...)
+		f.reserve(len(f.arcs), len(f.arcs)+f.mostArcsForMoves())
+		f.memberAt = append(f.scratch.take(len(f.memberAt) + len(f.holdings))[:0], f.memberAt...)
 	}
 	hubOf := f.scratch.take(len(f.members))
 	f.forgetOutlets()
@@ -43,6 +42,11 @@ func (f *fineNetwork) minimiseMoves() {
 	f.nodes = zeroed(f.nodes, len(f.memberAt)) // a narrowed network has no excess and no prices
 	f.isListed = false
 	f.minimiseLinear()
+}
+
+// mostArcsForMoves bounds those that minimiseMoves adds.
+func (f *fineNetwork) mostArcsForMoves() int {
+	return mostArcsPerInlet * len(f.holdings) * oneIf(f.balancer.evenTopics && f.rackSetOf != nil)
 }
 
 // A hubReach says which hubs or cells a pile may still send to, directly or through its
