@@ -24,10 +24,13 @@ func (n *network) runRound(mayWiden bool, leastTolerance, budget int64) {
 	const (
 		slowProgress = 16 // phases still needed, at this phase's pace
 		slowInARow   = 2  // one slow phase is often chance: see window-100-racks-weights
+		longRound    = 7  // phases; in a shorter one rounding up adds more errors than it saves: see few-members-weights
 		maxTolerance = 1 << 58
 	)
-	slowPhases := 0
+	phases, slowPhases := 0, 0
 	n.drainAll(func(moved int64) bool {
+		phases++
+		n.roundsUp = phases >= longRound
 		if slowPhases++; n.excess <= slowProgress*moved {
 			slowPhases = 0
 		} else if slowPhases >= slowInARow && (mayWiden || n.work > budget) {
@@ -35,6 +38,7 @@ func (n *network) runRound(mayWiden bool, leastTolerance, budget int64) {
 		}
 		return true
 	})
+	n.roundsUp = false
 }
 
 // worstError returns the least tolerance under which the invariant holds.

@@ -12,11 +12,14 @@ type ruler struct {
 // pushRuler counts every step within the tolerance as free.
 func (n *network) pushRuler() ruler { return ruler{freeUpTo: n.tolerance} }
 
-// searchRuler spends the tolerance on rounding up. Were cheap steps free here too,
-// prices would lag behind the flow, and the next round would have to undo much of
-// it: see teams-100-racks-weights.
+// searchRuler counts no step as free that is not, or prices would lag behind the
+// flow and the next round would have to undo much of it. In a long round it spends
+// the tolerance on rounding up, which gets them there sooner: see teams-100-racks-weights.
 func (n *network) searchRuler() ruler {
-	return ruler{lowBits: 1<<bits.Len64(uint64(n.tolerance)/4) - 1} // under half of it
+	if !n.roundsUp {
+		return ruler{}
+	}
+	return ruler{lowBits: 1<<bits.Len64(uint64(n.tolerance)/2) - 1}
 }
 
 // convexLength also serves a token's move.

@@ -32,6 +32,7 @@ type search struct {
 	// tolerance is how far a step's reduced cost may be from 0 and still
 	// count as 0. While it is above 0, the flow is only nearly the cheapest.
 	tolerance int64
+	roundsUp  bool // see searchRuler
 
 	work     int64 // steps looked at
 	phaseEnd int64 // the work at which this phase stops repricing
