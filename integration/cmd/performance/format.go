@@ -51,6 +51,8 @@ func ratio(v float64) string {
 	switch {
 	case math.IsNaN(v):
 		return noFigure
+	case v < 2: // a gain of 9% would read as none
+		return strconv.FormatFloat(math.Floor(v*100)/100, 'f', 2, 64) + "x"
 	case v < 10:
 		return strconv.FormatFloat(math.Floor(v*10)/10, 'f', 1, 64) + "x"
 	}

@@ -67,6 +67,12 @@ BenchmarkGrowth/g.topics/cooperative-sticky/ours-2 1 190 ns/op 190 B/op 20 in-B 
 	assert.Contains(t, comparison, "| 5,000x | out of memory | - |")
 }
 
+func TestRatiosRoundDownAndKeepSmallGains(t *testing.T) {
+	for v, want := range map[float64]string{0.999: "0.99x", 1.095: "1.09x", 2: "2.0x", 4.99: "4.9x", 19.9: "19x", 1679.5: "1,679x"} {
+		assert.Equal(t, want, ratio(v))
+	}
+}
+
 func TestSelectParts(t *testing.T) {
 	parts, err := selectParts([]string{"member", "page", "peers", "member"})
 	require.NoError(t, err)
