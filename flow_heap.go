@@ -11,7 +11,7 @@ func (n *network) approach(entry heapEntry) {
 	at := n.nodes[entry.node].heapAt
 	if at == 0 {
 		if len(n.heap) == cap(n.heap) {
-			n.heap = append(make([]heapEntry, 0, len(n.nodes)), n.heap...)
+			n.heap = append(make([]heapEntry, 0, cap(n.nodes)), n.heap...)
 		}
 		n.heap = n.heap[:len(n.heap)+1]
 		at = int32(len(n.heap))

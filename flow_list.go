@@ -27,8 +27,8 @@ func (n *network) listSteps(withTokens bool) {
 		return
 	}
 	ways, nodes := 2*len(n.arcs), len(n.nodes)
-	laterWays := 2 * (cap(n.arcs) - len(n.arcs)) * oneIf(n.mayGrow)
-	numbers := resized(n.stepOf, ways+laterWays+(listsPerSearch+1)*nodes)
+	laterWays, laterNodes := 2*(cap(n.arcs)-len(n.arcs))*oneIf(n.mayGrow), (cap(n.nodes)-nodes)*oneIf(n.mayGrow)
+	numbers := resized(n.stepOf, ways+laterWays+(listsPerSearch+1)*(nodes+laterNodes))
 	n.stepOf, n.firstOption = numbers[:ways], numbers[ways:ways+nodes]
 	lists := numbers[ways+nodes:]
 	for v := 0; v < nodes && n.hasTokens(); v++ {
@@ -41,8 +41,10 @@ func (n *network) listSteps(withTokens bool) {
 	cursors := partCursors(zeroed(lists, stepParts*nodes))
 	n.countSteps(cursors, tokens > 0)
 	total := n.placeParts(cursors, tokens)
-	steps := resized(n.steps, int(total+tokens)+laterWays)
-	n.steps, n.holders, n.isListed = steps[:total], steps[total:total+tokens], true
+	if size := int(total + tokens); size > cap(n.steps) {
+		n.steps = make([]step, max(size, (ways+laterWays+cap(n.nodes)*oneIf(withTokens))*oneIf(n.mayGrow)))
+	}
+	n.steps, n.holders, n.isListed = n.steps[:total], n.steps[total:total+tokens], true
 	n.writeSteps(cursors)
 	n.moveSearchInto(lists)
 }

@@ -39,5 +39,5 @@ func (n *network) minimiseLinear() {
 			n.setFlow(int32(i), a.lo)
 		}
 	}
-	n.drainAll(nil)
+	n.solveByIsland(func() { n.drainAll(nil) })
 }

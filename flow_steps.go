@@ -14,7 +14,7 @@ type residual struct {
 	steps    []step
 	stepOf   []int32 // by way: its step, or none if its arc is not listed or in the middle
 	isListed bool
-	mayGrow  bool // arcs may be added later, so the lists leave room for as many as fit
+	mayGrow  bool // arcs and nodes may be added later, so the lists leave room for as many as fit
 }
 
 // A step leads to a neighbour.

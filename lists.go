@@ -61,6 +61,12 @@ func fill(s []int32, value int32) {
 	}
 }
 
+func numberFromZero(s []int32) {
+	for i := range s {
+		s[i] = int32(i)
+	}
+}
+
 // withRoom returns s with capacity for n more. It grows in far fewer steps than
 // append does.
 func withRoom[T any](s []T, n int) []T {
@@ -170,4 +176,17 @@ func (f *listFiller) addToEach(lists []int32, item int32) {
 		at := cursors[list]
 		items[at], cursors[list] = item, at+1
 	}
+}
+
+// listByKey lists the places in keys by what they hold, which is below count.
+func listByKey(s *slab, keys []int32, count int) lists {
+	byKey := newListFiller(s, count)
+	for _, key := range keys {
+		byKey.expect(key, 1)
+	}
+	byKey.ready(s)
+	for i, key := range keys {
+		byKey.add(key, int32(i))
+	}
+	return byKey.lists
 }

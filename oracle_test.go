@@ -161,7 +161,7 @@ func TestManyRacksScoreAsTheFullSolverDoes(t *testing.T) {
 		}
 		requireFullSolversScore(t, w, &skipped)
 	}
-	require.Positive(t, min(skipped.Tokens, skipped.WholePools))
+	require.Positive(t, min(skipped.Tokens, skipped.WholePools, skipped.Islands), "%+v", skipped)
 }
 
 func requireFullSolversScore(t *testing.T, w workload, skipped *assignor.SkippedShortcuts) {

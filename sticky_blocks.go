@@ -1,60 +1,63 @@
 package assignor
 
-// Pools that are neighbours in topic order often have most candidates in common.
+// Lists of members that are neighbours in topic order often have most in common.
 // Those move to a block that both lead to, and so on up a binary tree. A member
 // that reads a long run of topics then has a few arcs, not one for each topic:
 // see window-double.
 type blockTree struct {
-	blocks       []block // the pools come first
-	members      []int32 // of all blocks
-	hubsPerBlock int32   // at most
+	blocks  []block // the leaves come first
+	members []int32 // of all blocks
+	leaves  int32
 }
 
 type block struct {
-	members          []int32 // those that its parent does not have
-	parent           int32   // or none
-	mostHubs         int32
-	firstHub, endHub int32 // 0 until it is in the network
+	firstMember, endMember int32 // those that its parent does not have
+	parent                 int32 // or none
+	hub                    int32 // its node, once it is in the network
 }
 
-// findBlocks reuses the memory of an earlier tree.
-func (t *blockTree) findBlocks(task *stickyTask) {
-	pools := task.candidates.count()
-	t.blocks, t.hubsPerBlock = resized(t.blocks, 2*int(pools))[:0], task.rackCount+1
-	t.members = append(t.members[:0], task.candidates.items...)
-	candidates := lists{start: task.candidates.start, items: t.members}
-	for pool := range pools {
-		t.addBlock(candidates.at(pool))
+func (t *blockTree) membersOf(b *block) []int32 { return t.members[b.firstMember:b.endMember] }
+
+func (t *blockTree) hasUpperBlocks() bool { return len(t.blocks) > int(t.leaves) }
+
+// plant makes a leaf of each list, and will write over their items.
+func (t *blockTree) plant(leaves lists, leastShared int) {
+	t.leaves, t.members = leaves.count(), leaves.items
+	t.blocks = resized(t.blocks, int(t.leaves)+min(int(t.leaves), len(t.members)/leastShared))[:t.leaves]
+	for i := range t.blocks {
+		t.blocks[i] = block{firstMember: leaves.start[i], endMember: leaves.start[i+1], parent: none}
 	}
-	t.shareMembers(0, pools, task.scratch.take(len(task.members)))
 }
 
-func (t *blockTree) addBlock(members []int32) int32 {
-	t.blocks = append(t.blocks, block{members: members, parent: none, mostHubs: min(int32(len(members)), t.hubsPerBlock)})
-	return int32(len(t.blocks) - 1)
-}
-
-// shareMembers returns the block of the members that some pools all have, or
-// none if they are too few to pay for its hubs.
-func (t *blockTree) shareMembers(first, end int32, common []int32) int32 {
-	if end-first == 1 {
-		return first
+// shareMembers returns the block of the members that some leaves all have, or
+// none if they are too few to pay for its hub.
+func (t *blockTree) shareMembers(leaves, common []int32, leastShared int) int32 {
+	switch len(leaves) {
+	case 0:
+		return none
+	case 1:
+		return leaves[0]
 	}
-	a, b := t.shareMembers(first, (first+end)/2, common), t.shareMembers((first+end)/2, end, common)
+	a, b := t.shareMembers(leaves[:len(leaves)/2], common, leastShared), t.shareMembers(leaves[len(leaves)/2:], common, leastShared)
 	if a == none || b == none {
 		return none
 	}
-	const worthSharing = 4
-	left, right := &t.blocks[a], &t.blocks[b]
-	common = keepCommon(append(common[:0], left.members...), right.members)
-	if len(common) < worthSharing+nodeCost*int(t.hubsPerBlock-1) || worthSharing*len(common) < min(len(left.members), len(right.members)) {
+	const leastPart = 4
+	left, right := t.membersOf(&t.blocks[a]), t.membersOf(&t.blocks[b])
+	if min(len(left), len(right)) < leastShared {
 		return none
 	}
-	left.members, right.members = dropCommon(left.members, common), dropCommon(right.members, common)
-	freed := left.members[len(left.members):]
-	left.parent = t.addBlock(append(freed, common...))
-	right.parent = left.parent
-	return left.parent
+	common = keepCommon(append(common[:0], left...), right)
+	if len(common) < leastShared || leastPart*len(common) < min(len(left), len(right)) {
+		return none
+	}
+	parent := int32(len(t.blocks))
+	t.blocks = append(t.blocks, block{firstMember: t.blocks[a].endMember - int32(len(common)), endMember: t.blocks[a].endMember, parent: none})
+	for _, child := range [...]*block{&t.blocks[a], &t.blocks[b]} {
+		child.endMember, child.parent = child.firstMember+int32(len(dropCommon(t.membersOf(child), common))), parent
+	}
+	copy(t.membersOf(&t.blocks[parent]), common)
+	return parent
 }
 
 // dropCommon takes common out of a, which has all of it. Both ascend.

@@ -16,7 +16,7 @@ type coarseNetwork struct {
 func (c *coarseNetwork) build() {
 	c.nodeCount = c.sink() + 1
 	c.hubs.start(c)
-	if moreArcs := c.hubs.makeRoom() + c.mostKeepArcs(); c.isBalanced() {
+	if moreArcs := c.hubs.mostArcs() + c.mostKeepArcs(); c.isBalanced() {
 		c.reserve(len(c.members), len(c.members)+moreArcs)
 	} else {
 		c.addShares(moreArcs)
@@ -167,29 +167,4 @@ func (c *coarseNetwork) settlePile(p *pile, fateOf []int32) {
 	p.endHolding = p.firstHolding + int32(left)
 	p.free += given
 	c.release(p, given)
-}
-
-// openRoutes lists by node the nodes that a moving partition may go on to.
-func (c *coarseNetwork) openRoutes() lists {
-	for _, st := range c.stocks {
-		for k := st.firstKeep; k < st.endKeep; k++ {
-			c.arcs[k].hi = 0
-		}
-	}
-	routes := newListFiller(c.scratch, len(c.nodes))
-	shares, arcs := c.arcs[:c.sink()], c.arcs[c.sink():]
-	for i := range arcs {
-		if a := &arcs[i]; int(a.head) < len(shares) && shares[a.head].hi == 0 {
-			a.hi = 0
-		} else if a.hi > 0 {
-			routes.expect(a.tail, 1)
-		}
-	}
-	routes.ready(c.scratch)
-	for i := range arcs {
-		if a := &arcs[i]; a.hi > 0 {
-			routes.add(a.tail, a.head)
-		}
-	}
-	return c.hubs.bypassSharedHubs(routes.lists)
 }

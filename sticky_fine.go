@@ -61,7 +61,8 @@ func (s *solver) newFineNetwork(routes lists, movesOf []int32) *fineNetwork {
 	}
 	f.reserve(members, room+f.mostArcsForMoves()) // or the moves stage would copy them all: see weights-even-topics
 	f.mayGrow = sample > 0 || f.mostArcsForMoves() > 0
-	f.memberAt = s.scratch.take(size.nodes + size.cells)[:0]
+	cellsForMoves := f.mostArcsForMoves() / mostArcsPerInlet
+	f.memberAt = s.scratch.take(size.nodes + size.cells + cellsForMoves)[:0]
 	for m := range f.arcs {
 		share := &f.arcs[f.addNode(int32(m))]
 		share.flow, share.cost, share.held = 0, 0, linear
@@ -71,7 +72,7 @@ func (s *solver) newFineNetwork(routes lists, movesOf []int32) *fineNetwork {
 	for i := range f.sections {
 		copier.addSection(&f.sections[i])
 	}
-	f.nodes = zeroed(f.nodes, len(f.memberAt))
+	f.nodes = zeroed(resized(f.nodes, len(f.memberAt)+cellsForMoves), len(f.memberAt))
 	f.supplyPiles()
 	return f
 }

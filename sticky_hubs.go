@@ -1,31 +1,27 @@
 package assignor
 
 // Hubs keep the coarse network small, by letting many stocks share one set of
-// arcs to the members. A pool has a hub for each rack of its candidates:
+// arcs to the members. Each crew has a hub, and each pool a remote hub:
 //
-//	stock -> hub of a rack that holds it, or of no rack -> members of that rack
-//	stock -> remote hub, at a cost in locality -> every other hub
+//	stock -> hub of a rack that holds it, or of no rack -> members of that crew
+//	stock -> remote hub, at a cost in locality -> hubs of the pool's crews
 //
 // A hub that would not pay for itself is left out, and arcs lead past it: see
 // teams-100-racks. Without racks a pool has one stock, which is its own hub.
 type hubTree struct {
 	*coarseNetwork
-	blockTree
-	rackOfHub []int32 // by node: its rack, for a hub
-	firstHub  int32   // of the latest block
-
-	// What survey found of the latest pool:
-	racks      []int32     // those of its candidates, plus one
-	groups     []rackGroup // by rack plus one
-	nextInRack []int32     // by member: another, or none
+	blockTree // its leaves are the crews or, without racks, the pools
+	crews     crews
+	crewIn    []crewOfPool // by rack plus one
+	surveyed  int32        // the latest pool, plus one
 }
 
-// A rackGroup is a pool's candidates in one rack.
-type rackGroup struct {
-	size, first int32
-	stocks      int32 // how many are local to them
-	isDirect    bool  // they have no hub
-	hub         int32 // the rack's latest, of any block
+// A crewOfPool is what survey found in one rack.
+type crewOfPool struct {
+	surveyed int32 // the rest is of an earlier pool unless this is the tree's
+	crew     int32
+	stocks   int32 // how many are local to it
+	isDirect bool  // the pool does not use its hub
 }
 
 // nodeCost is what a node costs a search, counted in arcs.
@@ -36,147 +32,122 @@ const nodeCost = 16
 // the fine network: see dense-racks-weights.
 func cellsCost(from, members int) int { return min(from-1, 1) * members * nodeCost / 4 }
 
+// start reuses the memory of an earlier tree.
 func (t *hubTree) start(c *coarseNetwork) {
-	*t = hubTree{
-		coarseNetwork: c, blockTree: t.blockTree, groups: zeroed(t.groups, int(c.rackCount)+1),
-		racks: c.scratch.take(int(c.rackCount) + 1)[:0], nextInRack: c.scratch.take(len(c.members)),
+	*t = hubTree{coarseNetwork: c, blockTree: t.blockTree}
+	common := c.scratch.take(len(c.members))
+	if c.rackSetOf == nil {
+		t.plant(lists{c.candidates.start, c.scratch.clone(c.candidates.items)}, c.leastShared)
+		pools := c.scratch.take(int(t.leaves))
+		numberFromZero(pools)
+		t.shareMembers(pools, common, c.leastShared)
+		return
 	}
-	t.findBlocks(c.stickyTask)
+	t.crews, t.crewIn = c.findCrews(), make([]crewOfPool, c.rackCount+1)
+	t.plant(t.crews.members, c.leastShared)
+	for rack := range t.crews.byRack.count() {
+		t.shareMembers(t.crews.byRack.at(rack), common, c.leastShared)
+	}
 }
 
-// makeRoom returns an upper bound on the arcs that addStocks will add.
-func (t *hubTree) makeRoom() (arcs int) {
-	nodes := int(t.nodeCount) + len(t.stocks) + int(t.candidates.count())
-	for i := range t.blocks {
-		b := &t.blocks[i]
-		if nodes += int(b.mostHubs); int32(i) >= t.candidates.count() {
-			arcs += len(b.members) + int(b.mostHubs)
-		}
-	}
-	t.rackOfHub = t.scratch.take(nodes)
+// mostArcs bounds those that addStocks will add.
+func (t *hubTree) mostArcs() (arcs int) {
 	for stocks := range t.stocksByPool {
-		more, _ := t.survey(stocks)
+		if t.rackSetOf == nil {
+			arcs += t.bookHub(stocks[0].pool)
+			continue
+		}
+		more, hasHubs := t.survey(stocks)
+		for _, crew := range t.crews.ofPool.at(stocks[0].pool) {
+			if hasHubs && !t.crewIn[t.crews.rackOf[crew]].isDirect {
+				more += t.bookHub(crew)
+			}
+		}
 		arcs += more
 	}
 	return arcs
 }
 
-// survey decides which hubs the stocks of a pool get, and bounds their arcs.
+// bookHub counts the arcs of a block and of those above it, the first time only.
+func (t *hubTree) bookHub(i int32) (arcs int) {
+	for ; i != none && t.blocks[i].hub == 0; i = t.blocks[i].parent {
+		t.blocks[i].hub, arcs = none, arcs+len(t.membersOf(&t.blocks[i]))+1
+	}
+	return arcs
+}
+
+// survey decides which hubs the stocks of a pool use, and bounds the arcs that lead
+// from them and from its remote hub.
 func (t *hubTree) survey(stocks []stock) (arcs int, hasHubs bool) {
-	for _, rack := range t.racks {
-		t.groups[rack] = rackGroup{hub: t.groups[rack].hub}
+	members, crews := len(t.candidates.at(stocks[0].pool)), t.crews.ofPool.at(stocks[0].pool)
+	t.surveyed++
+	for _, crew := range crews {
+		t.crewIn[t.crews.rackOf[crew]] = crewOfPool{surveyed: t.surveyed, crew: crew}
 	}
-	t.racks = t.racks[:0]
-	pool := &t.blocks[stocks[0].pool]
-	if t.rackSetOf == nil {
-		return len(pool.members) + 1, true
-	}
-	if pool.parent != none {
-		for i := range stocks {
-			arcs += len(t.rackSets.at(stocks[i].rackSet)) + 2
+	for i := range stocks {
+		for _, rack := range t.rackSets.at(stocks[i].rackSet) {
+			if rack < t.rackCount {
+				t.crewIn[rack+1].stocks++
+			}
 		}
-		return arcs + len(pool.members) + 2*int(t.hubsPerBlock), true
 	}
-	withoutHubs := len(stocks) * len(pool.members)
-	if withoutHubs <= len(pool.members)+nodeCost {
-		return withoutHubs, false
-	}
-	t.groupByRack(pool.members, stocks)
-	arcs, nodes := len(stocks), 1
-	for _, rack := range t.racks {
-		g := &t.groups[rack]
-		from, to := int(g.stocks)+1, int(g.size)
-		if g.isDirect = from*to+cellsCost(from, to) <= from+to+nodeCost; g.isDirect {
+	t.crewIn[none+1].stocks = int32(len(stocks))
+	arcs, hubsCost := len(stocks), nodeCost
+	for _, crew := range crews {
+		in, b := &t.crewIn[t.crews.rackOf[crew]], &t.blocks[crew]
+		from, to, pools := int(in.stocks)+1, len(t.membersOf(b)), int(t.crews.pools[crew])
+		// Each pool that has the crew bears its part of the hub.
+		if in.isDirect = b.parent == none && from*to <= from+(to+nodeCost-cellsCost(from, to))/pools; in.isDirect {
 			arcs += from * to
 		} else {
-			arcs, nodes = arcs+from+to, nodes+1
+			arcs, hubsCost = arcs+from, hubsCost+(to+nodeCost)/pools
 		}
 	}
-	if withoutHubs+cellsCost(len(stocks), len(pool.members)) <= arcs+nodes*nodeCost {
+	if withoutHubs := len(stocks) * members; withoutHubs+cellsCost(len(stocks), members) <= arcs+hubsCost {
 		return withoutHubs, false
 	}
 	return arcs, true
 }
 
-func (t *hubTree) groupByRack(members []int32, stocks []stock) {
-	for _, m := range members {
-		g := &t.groups[t.rackOf[m]+1]
-		if g.size == 0 {
-			t.racks, g.first = append(t.racks, t.rackOf[m]+1), none
-		}
-		g.size, g.first, t.nextInRack[m] = g.size+1, m, g.first
+// hubOf puts a block in the network if it is not yet, after those above it.
+func (t *hubTree) hubOf(i int32) int32 {
+	b := &t.blocks[i]
+	if b.hub > 0 {
+		return b.hub
 	}
-	for i := range stocks {
-		for _, rack := range t.rackSets.at(stocks[i].rackSet) {
-			if rack < t.rackCount && t.groups[rack+1].size > 0 {
-				t.groups[rack+1].stocks++
-			}
-		}
+	if b.parent == none {
+		b.hub = t.addNode()
+	} else {
+		above := t.hubOf(b.parent)
+		b.hub = t.addNode()
+		t.addPipe(b.hub, above, unbounded, 0)
 	}
-	t.groups[none+1].stocks = int32(len(stocks))
-}
-
-// addHubs puts a block in the network, after those above it.
-func (t *hubTree) addHubs(b *block) {
-	var parent block
-	if b.parent != none {
-		if t.blocks[b.parent].endHub == 0 {
-			t.addHubs(&t.blocks[b.parent])
-		}
-		parent = t.blocks[b.parent]
+	for _, m := range t.membersOf(b) {
+		t.addPipe(b.hub, m, unbounded, 0)
 	}
-	t.firstHub = t.nodeCount
-	for hub := parent.firstHub; hub < parent.endHub; hub++ {
-		t.addPipe(t.hubFor(t.rackOfHub[hub]), hub, unbounded, 0)
-	}
-	for _, m := range b.members {
-		rack := int32(none)
-		if t.rackSetOf != nil {
-			rack = t.rackOf[m]
-		}
-		if !t.groups[rack+1].isDirect {
-			t.addPipe(t.hubFor(rack), m, unbounded, 0)
-		}
-	}
-	b.firstHub, b.endHub = t.firstHub, t.nodeCount
-}
-
-func (t *hubTree) hubFor(rack int32) int32 {
-	hub := &t.groups[rack+1].hub
-	if *hub < t.firstHub {
-		*hub = t.addNode()
-		t.rackOfHub[*hub] = rack
-	}
-	return *hub
+	return b.hub
 }
 
 // addStocks gives the stocks of a pool their nodes and their routes.
 func (t *hubTree) addStocks(stocks []stock) {
-	pool := &t.blocks[stocks[0].pool]
+	pool := stocks[0].pool
+	if t.rackSetOf == nil {
+		stocks[0].node = t.hubOf(pool)
+		t.addKeepArcs(&stocks[0])
+		return
+	}
 	_, hasHubs := t.survey(stocks)
 	var remote int32
 	if hasHubs {
-		if t.addHubs(pool); t.rackSetOf != nil {
-			remote = t.addRemoteHub(pool)
-		}
+		remote = t.addRemoteHub(pool)
 	}
 	for i := range stocks {
 		st := &stocks[i]
-		switch {
-		case t.rackSetOf == nil:
-			st.node = pool.firstHub
-		case hasHubs:
-			st.node = t.addNode()
-			for _, rack := range t.rackSets.at(st.rackSet) {
-				if rack < t.rackCount {
-					t.addRoutes(st.node, rack)
-				}
-			}
-			t.addRoutes(st.node, none)
+		if st.node = t.addNode(); hasHubs {
+			t.addLocalRoutes(st)
 			t.addPipe(st.node, remote, unbounded, remoteCost)
-		default:
-			st.node = t.addNode()
-			for _, m := range pool.members {
+		} else {
+			for _, m := range t.candidates.at(pool) {
 				t.addPipe(st.node, m, unbounded, t.localityCost(st, m))
 			}
 		}
@@ -184,54 +155,43 @@ func (t *hubTree) addStocks(stocks []stock) {
 	}
 }
 
-func (t *hubTree) addRemoteHub(pool *block) (remote int32) {
-	remote = t.addNode()
-	for hub := pool.firstHub; hub < pool.endHub; hub++ {
-		if t.rackOfHub[hub] != none {
-			t.addPipe(remote, hub, unbounded, 0)
+// addRemoteHub comes after the hubs of the pool's crews.
+func (t *hubTree) addRemoteHub(pool int32) (remote int32) {
+	crews := t.crews.ofPool.at(pool)
+	for _, crew := range crews {
+		if !t.crewIn[t.crews.rackOf[crew]].isDirect {
+			t.hubOf(crew)
 		}
 	}
-	for _, rack := range t.racks {
-		if rack-1 != none && t.groups[rack].isDirect {
-			t.addRoutes(remote, rack-1)
+	remote = t.addNode()
+	for _, crew := range crews {
+		if rack := t.crews.rackOf[crew] - 1; rack != none {
+			t.addRoutes(remote, rack)
 		}
 	}
 	return remote
 }
 
-// addRoutes leads from a node to the latest pool's candidates in a rack.
-func (t *hubTree) addRoutes(from, rack int32) {
-	if g := &t.groups[rack+1]; g.isDirect {
-		for m := g.first; m != none; m = t.nextInRack[m] {
-			t.addPipe(from, m, unbounded, 0)
+func (t *hubTree) addLocalRoutes(st *stock) {
+	for _, rack := range t.rackSets.at(st.rackSet) {
+		if rack < t.rackCount {
+			t.addRoutes(st.node, rack)
 		}
-	} else if g.hub >= t.firstHub {
-		t.addPipe(from, g.hub, unbounded, 0)
 	}
+	t.addRoutes(st.node, none)
 }
 
-// bypassSharedHubs rewrites routes so that a pool's hubs lead straight to members.
-func (t *hubTree) bypassSharedHubs(routes lists) lists {
-	shared := t.blocks[t.candidates.count():]
-	if len(shared) == 0 {
-		return routes
+// addRoutes leads from a node to the latest pool's crew in a rack, if it has one.
+func (t *hubTree) addRoutes(from, rack int32) {
+	in := &t.crewIn[rack+1]
+	if in.surveyed != t.surveyed {
+		return
 	}
-	isShared := t.rackOfHub
-	clear(isShared)
-	for i := range shared {
-		fill(isShared[shared[i].firstHub:shared[i].endHub], 1)
-	}
-	direct := newLists(t.scratch, int(routes.count()), len(routes.items)+len(t.candidates.items))
-	for v := range routes.count() {
-		if isShared[v] == 0 {
-			heads := routes.at(v)
-			// The arc to the parent is a hub's first.
-			for ; len(heads) > 0 && isShared[heads[0]] == 1; heads = routes.at(heads[0]) {
-				direct.items = append(direct.items, heads[1:]...)
-			}
-			direct.items = append(direct.items, heads...)
+	if b := &t.blocks[in.crew]; !in.isDirect {
+		t.addPipe(from, b.hub, unbounded, 0)
+	} else {
+		for _, m := range t.membersOf(b) {
+			t.addPipe(from, m, unbounded, 0)
 		}
-		direct.close()
 	}
-	return direct
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // SkippedShortcuts counts the shortcuts that [AssignSticky] would have taken.
-type SkippedShortcuts struct{ FreshAndEven, Matching, AsIfAlike, RacksTie, Tokens, WholePools, Resting int }
+type SkippedShortcuts struct{ FreshAndEven, Matching, AsIfAlike, RacksTie, Tokens, WholePools, Resting, Islands int }
 
 // AssignInFull is AssignSticky without its shortcuts.
 func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
@@ -27,6 +27,7 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 				skipped.WholePools += oneIf(s.balancesWholePools)
 				fine := s.solveCoarse(lanes)
 				skipped.Resting += oneIf(fine != nil && fine.hasResting())
+				skipped.Islands += oneIf(s.hasSplit())
 			}
 			copy(p.ownerOf, pins)
 		}
@@ -36,7 +37,7 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 			task.joinRacks(p.joinedSets)
 		}
 		s := newSolver(task)
-		s.leastAllowance, s.sampling = math.MaxInt64, sampling{}
+		s.leastAllowance, s.sampling, s.islandsFrom = math.MaxInt64, sampling{}, math.MaxInt
 		s.solveInFull(task.lanesByPool())
 		task.copyToJoinedTopics()
 	})
@@ -70,6 +71,28 @@ func AssignWithErrands(always bool) StrategyFunc {
 			s.leastAllowance = 0
 		}
 		s.solveInFull(lanes)
+	})
+}
+
+// hasSplit says whether the network falls into islands that would be solved apart.
+func (n *network) hasSplit() bool { return n.seeksIslands && n.findIslands(new(archipelago)) }
+
+// Layouts counts the groups whose networks had each of these.
+type Layouts struct{ Islands, SharedCrews, BlocksOfCrews, BlocksOfPools int }
+
+// Assign is the general path, on which islands and blocks of any size pay.
+func (seen *Layouts) Assign() StrategyFunc {
+	return generalPath(func(s *solver, lanes []int32) {
+		s.islandsFrom, s.leastShared = 0, 1
+		var hubs hubTree
+		hubs.start(&coarseNetwork{solver: s})
+		seen.SharedCrews += oneIf(len(hubs.crews.ofPool.items) > int(hubs.crews.members.count()))
+		seen.BlocksOfCrews += oneIf(hubs.hasUpperBlocks() && s.rackSetOf != nil)
+		seen.BlocksOfPools += oneIf(hubs.hasUpperBlocks() && s.rackSetOf == nil)
+		if fine := s.solveCoarse(lanes); fine != nil {
+			seen.Islands += oneIf(s.balancer.evenTopics && s.hasSplit())
+			fine.solve()
+		}
 	})
 }
 

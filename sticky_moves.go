@@ -8,7 +8,6 @@ func (f *fineNetwork) minimiseMoves() {
 	if f.rackSetOf != nil {
 		reach = f.findHubReach()
 		f.reserve(len(f.arcs), len(f.arcs)+f.mostArcsForMoves())
-		f.memberAt = append(f.scratch.take(len(f.memberAt) + len(f.holdings))[:0], f.memberAt...)
 	}
 	hubOf := f.scratch.take(len(f.members))
 	f.forgetOutlets()

@@ -60,9 +60,7 @@ func (s *solver) makeRoomForInventory(lanes []int32, lanesAreWhole bool, mostHol
 		return
 	}
 	s.places = s.scratch.take(int(longest))
-	for i := range s.places {
-		s.places[i] = int32(i)
-	}
+	numberFromZero(s.places)
 }
 
 // sortLane makes a pile for each rack set of a lane's open partitions.

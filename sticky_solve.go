@@ -18,6 +18,8 @@ type solver struct {
 
 	balancesWholePools bool
 	sampling           sampling
+	islandsFrom        int // partitions
+	leastShared        int // members, for a block above others
 
 	tally []int32 // by member; all 0 between uses
 }
@@ -41,12 +43,16 @@ func (task *stickyTask) solve() {
 	}
 }
 
+// A smaller group has too few phases to save.
+const usualIslandsFrom = 2000
+
 func newSolver(task *stickyTask) *solver {
 	s := &solver{stickyTask: task, unit: task.unitCosts(), tally: task.scratch.take(len(task.members))}
 	if len(s.unit) > 0 {
 		s.leastStep = 2 * int64(slices.Min(s.unit))
 	}
 	s.errands, s.sampling = errands{depot: s.sink(), leastAllowance: usualLeastAllowance}, usualSampling
+	s.islandsFrom, s.leastShared = usualIslandsFrom, nodeCost
 	return s
 }
 
@@ -85,6 +91,7 @@ func (s *solver) solveCoarse(lanesByPool []int32) *fineNetwork {
 	if coarse.build(); !coarse.isBalanced() {
 		coarse.balance()
 	}
+	s.seeksIslands = coarse.parts > 1 && s.partitionCount() >= s.islandsFrom
 	if s.rackSetOf != nil {
 		coarse.minimiseLocality()
 	}

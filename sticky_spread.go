@@ -45,7 +45,11 @@ func (f *fineNetwork) askForShares() (optional []int32) {
 // repairSpread moves what the guess left over, at the least cost.
 func (f *fineNetwork) repairSpread() {
 	budget := int64(math.MaxInt64)
-	if f.partitionCount() > alwaysExactUpTo && !f.balancer.evenTopics {
+	if f.balancer.evenTopics { // with no budget to share out, and no inlet at rest
+		f.solveByIsland(func() { f.minimiseConvex(f.leastStep, budget) })
+		return
+	}
+	if f.partitionCount() > alwaysExactUpTo {
 		budget = cmp.Or(f.balancer.spreadBudget, max(spreadWorkPerArc*int64(f.mostArcs), spreadWorkAtLeast))
 	}
 	f.repairAndWake(budget)

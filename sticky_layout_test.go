@@ -1,0 +1,56 @@
+package assignor_test
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/kgo-assignor/assignor"
+)
+
+// Islands and blocks are only for large groups unless they are forced.
+func layoutBalancer(seen *assignor.Layouts, rules testRules) *assignor.Balancer {
+	return assignor.New("layouts", rules.pinThen(seen.Assign()), rules.options()...)
+}
+
+func requireEveryLayout(t *testing.T, seen assignor.Layouts) {
+	t.Helper()
+	require.GreaterOrEqual(t, min(seen.Islands, seen.SharedCrews, seen.BlocksOfCrews, seen.BlocksOfPools), 5, "%+v", seen)
+}
+
+func TestOracleWithIslandsAndBlocks(t *testing.T) {
+	t.Parallel()
+	var seen assignor.Layouts
+	for seed := range trialSeeds(400) {
+		maker := newGroupMaker(seed, groupSize{Members: 14, Topics: 8, Partitions: 30, Extreme: seed%7 == 0}, features(seed)&allFeatures)
+		g := maker.group()
+		for step := range 3 {
+			rules := maker.rules(g)
+			plan := mustSettle(t, layoutBalancer(&seen, rules), g, rules)
+			require.NoError(t, checkOptimal(g, rules, plan), "seed %d, rebalance %d\nrules: %#v\ngroup: %v", seed, step, rules, g)
+			g = maker.event(g.after(plan))
+		}
+	}
+	requireEveryLayout(t, seen)
+}
+
+func TestOracleWithIslandsAndBlocksOnWideGroups(t *testing.T) {
+	t.Parallel()
+	var seen assignor.Layouts
+	for seed := range trialSeeds(60) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		w := workload{
+			members: 40 + rng.IntN(80), topics: 30 + rng.IntN(90), partitions: 1 + rng.IntN(12), width: 3 + rng.IntN(20),
+			sizes: huntChoice(rng, sizesEqual, sizesRandom, sizesSkewed),
+			reads: huntChoice(rng, readsWindow, readsWindow, readsNested, readsTree, readsTeams),
+			start: huntChoice(rng, startSettled, startUnaware, startRange, startFresh, startScattered),
+			join:  rng.IntN(9), leave: rng.IntN(9), zones: huntChoice(rng, 0, 2, 5, 12), replicas: 1 + rng.IntN(2),
+			evenTopics: seed%2 == 0, maxWeight: []int{0, 7, 10_000}[seed%3],
+		}
+		g := w.build(t)
+		plan := mustSettle(t, layoutBalancer(&seen, g.rules), g.testGroup, g.rules)
+		require.NoError(t, checkOptimal(g.testGroup, g.rules, plan), "seed %d: %+v", seed, w)
+	}
+	requireEveryLayout(t, seen)
+}
