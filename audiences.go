@@ -67,54 +67,11 @@ func (g *Group) countReaders(classes *lists, indexOf []int32) (readers []int32) 
 	return readers
 }
 
-// numberAudiences starts with a block of topics for each number of readers, and
-// lets each class split every block into the topics that it reads and the rest. It
-// sets audienceOf, numbered by first topic, and returns those first topics.
+// numberAudiences sets audienceOf, numbered by first topic, and returns those first
+// topics. Only topics with as many readers can have the same.
 func (g *Group) numberAudiences(classes *lists, readers []int32) (firstTopicOf []int32) {
-	topics := len(g.topicNames)
-	blockOf := g.scratch.take(topics)
-	size, splitInto := g.scratch.take(topics+1), g.scratch.take(topics+1)
-	splitBy := g.scratch.takeFilled(topics+1, none)
-	blockOfReaders, blocks := g.scratch.take(len(g.members)+1), int32(0)
-	for t, count := range readers {
-		if blockOfReaders[count] == 0 {
-			blocks++
-			blockOfReaders[count] = blocks
-		}
-		blockOf[t] = blockOfReaders[count] - 1
-		size[blockOf[t]]++
-	}
-	unused := g.scratch.take(topics + 1)[:topics+1-int(blocks)]
-	for i := range unused {
-		unused[i] = int32(topics - i)
-	}
-	// Once every topic has a block of its own, nothing is left to split.
-	for class := int32(0); class < classes.count() && len(unused) > 1; class++ {
-		for _, t := range classes.at(class) {
-			block := blockOf[t]
-			if splitBy[block] != class {
-				if size[block] == 1 {
-					continue
-				}
-				last := len(unused) - 1
-				splitBy[block], splitInto[block], unused = class, unused[last], unused[:last]
-			}
-			blockOf[t] = splitInto[block]
-			size[splitInto[block]]++
-			if size[block]--; size[block] == 0 {
-				unused = append(unused, block)
-			}
-		}
-	}
-
-	audienceOfBlock, firstTopicOf := splitBy, splitInto[:0]
-	fill(audienceOfBlock, none)
-	for t, block := range blockOf {
-		if audienceOfBlock[block] == none {
-			audienceOfBlock[block], firstTopicOf = int32(len(firstTopicOf)), append(firstTopicOf, int32(t))
-		}
-		blockOf[t] = audienceOfBlock[block]
-	}
-	g.audienceOf = blockOf
+	topics := newSplitter(g.scratch, readers, len(g.members)+1)
+	topics.split(classes, len(readers)-1) // once every topic stands alone, nothing is left to split
+	g.audienceOf, firstTopicOf = topics.finish()
 	return firstTopicOf
 }

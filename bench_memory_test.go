@@ -79,6 +79,16 @@ func (in benchInput) ownAllocations(t *testing.T, balancer *assignor.Balancer) f
 	}) - in.forcedAllocations()
 }
 
+func (in benchInput) allocatedBytes(t *testing.T, balancer *assignor.Balancer) uint64 {
+	t.Helper()
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := in.lead(balancer)
+	runtime.ReadMemStats(&after)
+	require.NoError(t, err)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
 func TestBalancerHoldsNothingLargeBetweenRebalances(t *testing.T) {
 	// One byte a partition, or the ids of the members, would be over the limit.
 	const limit = 32 << 10

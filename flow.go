@@ -32,11 +32,13 @@ type node struct {
 
 // A linear arc costs the same for every unit. On a convex one the k-th unit costs
 // (2k - 1) times as much, where the first held units were there before the flow.
+// One of some width is so many of those side by side, which take units in turn.
 type arc struct {
 	tail, head   int32
 	flow, lo, hi int32
 	cost         int32
 	held         int32 // or linear
+	width        int32
 }
 
 const (
@@ -50,14 +52,16 @@ func (a *arc) isOpen() bool { return a.lo < a.hi }
 
 // unitCost returns the cost of a convex arc's k-th unit of flow.
 func (a *arc) unitCost(k int32) int64 {
+	if a.width > 1 {
+		k = (k + a.width - 1) / a.width
+	}
 	return int64(a.cost) * (2*int64(a.held+k) - 1)
 }
 
 // marginalCosts returns what one unit more would cost, and what one less would save.
 func (a *arc) marginalCosts() (next, last int64) {
 	if a.isConvex() {
-		last = a.unitCost(a.flow)
-		return last + 2*int64(a.cost), last
+		return a.unitCost(a.flow + 1), a.unitCost(a.flow)
 	}
 	return int64(a.cost), int64(a.cost)
 }
@@ -65,12 +69,16 @@ func (a *arc) marginalCosts() (next, last int64) {
 // flowAt returns the flow of a convex arc that carries every unit up to a price.
 func (a *arc) flowAt(price int64) int32 {
 	if a.cost != 1 {
-		if price < a.unitCost(a.lo+1) { // as for most arcs, which spares a division
+		if price < int64(a.cost)*int64(2*a.held+1) { // as for most arcs, which spares a division
 			return a.lo
 		}
 		price /= int64(a.cost)
 	}
-	return int32(min(max((price+1)>>1-int64(a.held), int64(a.lo)), int64(a.hi)))
+	units := (price+1)>>1 - int64(a.held)
+	if a.width > 1 {
+		units = min(max(units, 0), unbounded) * int64(a.width)
+	}
+	return int32(min(max(units, int64(a.lo)), int64(a.hi)))
 }
 
 // reserve keeps the first arcs and makes room for so many in all. One network
@@ -90,16 +98,16 @@ func (n *network) growArcs(most int) {
 
 // addArc sets the fields in place, since copying a fresh struct stalls the
 // processor: see million-leave.
-func (n *network) addArc(tail, head, hi, cost, held int32) int32 {
+func (n *network) addArc(tail, head, hi, cost, held, width int32) int32 {
 	i := len(n.arcs)
 	n.arcs = n.arcs[:i+1]
 	a := &n.arcs[i]
-	a.tail, a.head, a.flow, a.lo, a.hi, a.cost, a.held = tail, head, 0, 0, hi, cost, held
+	a.tail, a.head, a.flow, a.lo, a.hi, a.cost, a.held, a.width = tail, head, 0, 0, hi, cost, held, width
 	return int32(i)
 }
 
 func (n *network) addPipe(tail, head, hi, cost int32) int32 {
-	return n.addArc(tail, head, hi, cost, linear)
+	return n.addArc(tail, head, hi, cost, linear, 1)
 }
 
 func (n *network) setFlow(i, flow int32) {

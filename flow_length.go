@@ -43,7 +43,7 @@ func (n *network) length(r ruler, w way, gain int64) int64 {
 		}
 		return 0
 	}
-	return r.convexLength(int64(a.cost)*(sign*2*int64(a.held+a.flow)+1) - gain)
+	return r.convexLength(sign*a.unitCost(a.flow+1-int32(w&back)) - gain)
 }
 
 // moveLength is as length, for a token's move between a slot and a far end.

@@ -33,6 +33,14 @@ func (n *network) waterLevel(arcs []arc, units, guess, stride int64) int64 {
 	}
 }
 
+// unitsAtTop is how many of a convex arc's units cost as much as the last of a flow.
+func (a *arc) unitsAtTop(flow int32) int32 {
+	if a.width == 1 {
+		return 1
+	}
+	return (flow-1)%a.width + 1
+}
+
 // A reading is the convex arcs filled up to some level.
 type reading struct {
 	units int64
@@ -56,7 +64,7 @@ func (n *network) gauge(arcs []arc, level int64) reading {
 			if cost > r.top {
 				r.top, r.atTop = cost, 0
 			}
-			r.atTop++
+			r.atTop += int64(a.unitsAtTop(flow))
 		}
 		if flow < a.hi {
 			r.next = min(r.next, cost+2*int64(a.cost))

@@ -6,17 +6,25 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// The arcs' units cost 1, 3 and 5, and 3 and 5.
 func TestWaterLevelEndsForAnyNumberOfUnits(t *testing.T) {
 	t.Parallel()
-	n := network{nodes: make([]node, 3), arcs: []arc{{head: 1, hi: 3, cost: 1}, {head: 2, hi: 2, cost: 1, held: 1}}}
-	for guess := int64(-9); guess < 20; guess++ {
-		for units, want := range map[int64]int64{1: 1, 2: 3, 3: 3, 4: 5, 5: 5} {
-			require.Equal(t, want, n.waterLevel(n.arcs, units, guess, 2), "%d units, from %d", units, guess)
+	for _, c := range []struct {
+		arcs  []arc
+		costs []int64 // of all of their units, ascending
+	}{
+		{[]arc{{head: 1, hi: 3, cost: 1, width: 1}, {head: 2, hi: 2, cost: 1, held: 1, width: 1}}, []int64{1, 3, 3, 5, 5}},
+		{[]arc{{head: 1, hi: 7, cost: 1, width: 3}, {head: 2, hi: 3, cost: 2, width: 2}}, []int64{1, 1, 1, 2, 2, 3, 3, 3, 5, 6}},
+	} {
+		n := network{nodes: make([]node, 3), arcs: c.arcs}
+		for guess := int64(-9); guess < 20; guess++ {
+			for i, want := range c.costs {
+				require.Equal(t, want, n.waterLevel(n.arcs, int64(i+1), guess, 2), "%d units, from %d", i+1, guess)
+			}
+			for _, units := range []int64{-3, 0} {
+				require.Less(t, n.waterLevel(n.arcs, units, guess, 2), int64(1), "%d units, from %d", units, guess)
+			}
+			all := len(c.costs)
+			require.GreaterOrEqual(t, n.waterLevel(n.arcs, int64(all+1), guess, 2), c.costs[all-1], "too many units, from %d", guess)
 		}
-		for _, units := range []int64{-3, 0} {
-			require.Less(t, n.waterLevel(n.arcs, units, guess, 2), int64(1), "%d units, from %d", units, guess)
-		}
-		require.GreaterOrEqual(t, n.waterLevel(n.arcs, 6, guess, 2), int64(5), "too many units, from %d", guess)
 	}
 }

@@ -135,6 +135,7 @@ func (l *lists) renumber(numberOf []int32) {
 		}
 		from, l.start[i+1] = end, int32(kept)
 	}
+	l.items = l.items[:kept]
 }
 
 // oneIf spares a loop a branch that the processor could not foresee.

@@ -69,10 +69,10 @@ func (c *coarseNetwork) balancePart(part []int32, shares []arc) {
 func (c *coarseNetwork) guessLevel(shares []arc, partitions int64) int64 {
 	var weight int64
 	for i := range shares {
-		weight += int64(c.members[shares[i].tail].weight)
+		weight += int64(c.members[shares[i].tail].weight) * int64(shares[i].width)
 	}
 	first := &shares[0]
-	return first.unitCost(1 + int32((partitions-1)*int64(c.members[first.tail].weight)/weight))
+	return first.unitCost(1 + first.width*int32((partitions-1)*int64(c.members[first.tail].weight)/weight))
 }
 
 // openShare returns a member's arc to the sink, without its bounds.

@@ -80,7 +80,7 @@ func (f *fineNetwork) addInlets(lane int32, inlets []inlet) {
 		in := &inlets[i]
 		o, most := outlets[in.member].in(lane), n.arcs[in.member].hi
 		if f.makeRoom(mostArcsPerInlet); o.arc == none {
-			o.arc = n.addArc(in.from, in.member, min(in.hi, most), unit[in.member], o.held)
+			o.arc = n.addArc(in.from, in.member, min(in.hi, most), unit[in.member], o.held, f.width(in.member))
 			continue
 		}
 		n.addPipe(in.from, f.cellBefore(o.arc), in.hi, 0)

@@ -6,7 +6,7 @@ import (
 )
 
 // SkippedShortcuts counts the shortcuts that [AssignSticky] would have taken.
-type SkippedShortcuts struct{ FreshAndEven, Matching, AsIfAlike, RacksTie, Tokens, WholePools, Resting, Islands int }
+type SkippedShortcuts struct{ FreshAndEven, Matching, Twins, AsIfAlike, RacksTie, Tokens, WholePools, Resting, Islands int }
 
 // AssignInFull is AssignSticky without its shortcuts.
 func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
@@ -18,6 +18,8 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 			pins := slices.Clone(p.ownerOf)
 			if lanes := task.lanesByPool(); task.solveByMatching(lanes) {
 				skipped.Matching++
+			} else if task.solveByTwins(lanes) {
+				skipped.Twins++
 			} else if task.solveAsIfAlike(lanes) {
 				skipped.AsIfAlike++
 			} else {

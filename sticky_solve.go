@@ -36,7 +36,7 @@ func (task *stickyTask) solve() {
 		}
 		return
 	}
-	if lanes := task.lanesByPool(); !task.solveByMatching(lanes) && !task.solveAsIfAlike(lanes) {
+	if lanes := task.lanesByPool(); !task.solveByMatching(lanes) && !task.solveByTwins(lanes) && !task.solveAsIfAlike(lanes) {
 		s := newSolver(task)
 		s.weighPiles(lanes)
 		s.solveInFull(lanes)
@@ -125,7 +125,7 @@ func (s *solver) movesOutrankSpread() bool { return s.claimants != nil && !s.bal
 func (s *solver) addShares(moreArcs int) {
 	s.reserve(0, len(s.members)+moreArcs)
 	for m := range s.sink() {
-		s.addArc(m, s.sink(), 0, s.unit[m], 0)
+		s.addArc(m, s.sink(), 0, s.unit[m], 0, s.width(m))
 	}
 	if s.plan.isBlank {
 		return
@@ -142,15 +142,19 @@ func (s *solver) addShares(moreArcs int) {
 	}
 }
 
+// isFresh says whether no partition is pinned, or has an owner.
+func (task *stickyTask) isFresh() bool {
+	return task.plan.isBlank && !slices.ContainsFunc(task.claimants, func(m int32) bool { return m >= 0 })
+}
+
 // isFreshAndEven says whether RoundRobin's plan is among the best, as it is when
 // nothing sets one member apart from another. That tie is promised to it.
 func (task *stickyTask) isFreshAndEven() bool {
-	if !task.plan.isBlank || task.candidates.count() != 1 || task.rackSetOf != nil {
+	if task.candidates.count() != 1 || task.rackSetOf != nil || !task.isFresh() {
 		return false
 	}
 	members := task.candidates.at(0)
-	return !slices.ContainsFunc(task.claimants, func(m int32) bool { return m >= 0 }) &&
-		!slices.ContainsFunc(members, func(m int32) bool { return task.members[m].weight != task.members[members[0]].weight })
+	return !slices.ContainsFunc(members, func(m int32) bool { return task.members[m].weight != task.members[members[0]].weight })
 }
 
 func (task *stickyTask) hasEqualWeights() bool {

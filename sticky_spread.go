@@ -95,15 +95,15 @@ func (f *fineNetwork) pourLanes() {
 				nodes[a.head].excess += int64(a.flow)
 				spare -= a.flow
 			}
-			tally[a.head] += int32(a.spareRoomAt(gain))
+			tally[a.head] += a.spareRoomAt(gain)
 		}
 		s.spareUnits = spare
 	}
 }
 
-// spareRoomAt is 1 if a convex arc's next unit costs just so much, and else 0.
-func (a *arc) spareRoomAt(cost int64) int {
-	return oneIf(a.flow < a.hi) & oneIf(a.unitCost(a.flow+1) == cost)
+// spareRoomAt is how many more units of a convex arc cost just so much. It has none of them yet.
+func (a *arc) spareRoomAt(cost int64) int32 {
+	return min(a.hi-a.flow, a.width) & -int32(oneIf(a.unitCost(a.flow+1) == cost))
 }
 
 // handOutSpareUnits first supplies what was poured.
@@ -116,10 +116,10 @@ func (f *fineNetwork) handOutSpareUnits(optional []int32) {
 		for j := s.firstArc; j < s.endArc; j++ {
 			if a := &arcs[j]; !a.isConvex() {
 				pipes = append(pipes, j)
-			} else if member := &nodes[a.head]; a.spareRoomAt(level+member.price) == 1 {
-				need := -int32(member.excess)
+			} else if room := a.spareRoomAt(level + nodes[a.head].price); room > 0 {
+				need := -int32(nodes[a.head].excess)
 				ranking.add(j, urgencyOf(need, need+optional[a.head], chances[a.head]))
-				chances[a.head]--
+				chances[a.head] -= room
 			}
 		}
 		lines.lay(s, pipes)
@@ -133,7 +133,7 @@ func (f *fineNetwork) handOutSpareUnits(optional []int32) {
 				break
 			}
 			a := &arcs[j]
-			got := lines.draw(a.tail, 1)
+			got := lines.draw(a.tail, min(a.width, a.hi-a.flow, s.spareUnits))
 			a.flow, s.spareUnits = a.flow+got, s.spareUnits-got
 			nodes[a.head].excess += int64(got)
 		}

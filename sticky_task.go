@@ -9,6 +9,9 @@ type stickyTask struct {
 	*Group
 	plan *Plan
 
+	members []member // the group's, or the first of each list of twins
+	widthOf []int32  // by member: how many twins it stands for; nil if they are the group's
+
 	// A lane is what the aims count as one topic: a lone topic, or the longest
 	// topic of a set, which stands in for the others.
 	lanes []int32 // topics, ascending
@@ -30,7 +33,7 @@ type stickyTask struct {
 }
 
 func newStickyTask(g *Group, p *Plan) *stickyTask {
-	task := &stickyTask{Group: g, plan: p, claimants: g.claimantOf}
+	task := &stickyTask{Group: g, plan: p, members: g.members, claimants: g.claimantOf}
 	if racks := g.racksToFollow(); racks != nil {
 		task.rackSetOf, task.rackSets, task.rackOf, task.rackCount = racks.setOf, &racks.sets.lists, racks.rackOf, racks.memberRacks
 	}
