@@ -8,6 +8,10 @@ type blockTree struct {
 	blocks  []block // the leaves come first
 	members []int32 // of all blocks
 	leaves  int32
+
+	leastMembers int     // of a block above others
+	markOf       []int32 // by member
+	mark         int32
 }
 
 type block struct {
@@ -21,8 +25,8 @@ func (t *blockTree) membersOf(b *block) []int32 { return t.members[b.firstMember
 func (t *blockTree) hasUpperBlocks() bool { return len(t.blocks) > int(t.leaves) }
 
 // plant makes a leaf of each list, and will write over their items.
-func (t *blockTree) plant(leaves lists, leastShared int) {
-	t.leaves, t.members = leaves.count(), leaves.items
+func (t *blockTree) plant(leaves lists, leastShared int, markOf []int32) {
+	t.leaves, t.members, t.leastMembers, t.markOf, t.mark = leaves.count(), leaves.items, leastShared, markOf, 0
 	t.blocks = resized(t.blocks, int(t.leaves)+min(int(t.leaves), len(t.members)/leastShared))[:t.leaves]
 	for i := range t.blocks {
 		t.blocks[i] = block{firstMember: leaves.start[i], endMember: leaves.start[i+1], parent: none}
@@ -31,44 +35,64 @@ func (t *blockTree) plant(leaves lists, leastShared int) {
 
 // shareMembers returns the block of the members that some leaves all have, or
 // none if they are too few to pay for its hub.
-func (t *blockTree) shareMembers(leaves, common []int32, leastShared int) int32 {
+func (t *blockTree) shareMembers(leaves []int32) int32 {
 	switch len(leaves) {
 	case 0:
 		return none
 	case 1:
 		return leaves[0]
 	}
-	a, b := t.shareMembers(leaves[:len(leaves)/2], common, leastShared), t.shareMembers(leaves[len(leaves)/2:], common, leastShared)
+	a, b := t.shareMembers(leaves[:len(leaves)/2]), t.shareMembers(leaves[len(leaves)/2:])
 	if a == none || b == none {
 		return none
 	}
+	left, right := &t.blocks[a], &t.blocks[b]
 	const leastPart = 4
-	left, right := t.membersOf(&t.blocks[a]), t.membersOf(&t.blocks[b])
-	if min(len(left), len(right)) < leastShared {
+	fewest := min(len(t.membersOf(left)), len(t.membersOf(right)))
+	if fewest < t.leastMembers {
 		return none
 	}
-	common = keepCommon(append(common[:0], left...), right)
-	if len(common) < leastShared || leastPart*len(common) < min(len(left), len(right)) {
+	common := t.markCommon(t.membersOf(left), t.membersOf(right))
+	if common < t.leastMembers || leastPart*common < fewest {
 		return none
 	}
 	parent := int32(len(t.blocks))
-	t.blocks = append(t.blocks, block{firstMember: t.blocks[a].endMember - int32(len(common)), endMember: t.blocks[a].endMember, parent: none})
-	for _, child := range [...]*block{&t.blocks[a], &t.blocks[b]} {
-		child.endMember, child.parent = child.firstMember+int32(len(dropCommon(t.membersOf(child), common))), parent
-	}
-	copy(t.membersOf(&t.blocks[parent]), common)
+	t.blocks = append(t.blocks, t.cutCommon(left, right, common))
+	left.parent, right.parent = parent, parent
 	return parent
 }
 
-// dropCommon takes common out of a, which has all of it. Both ascend.
-func dropCommon(a, common []int32) []int32 {
-	rest := a[:0]
-	for _, item := range a {
-		if len(common) > 0 && common[0] == item {
-			common = common[1:]
-		} else {
-			rest = append(rest, item)
-		}
+// markCommon gives the latest mark to the members of both lists, and counts them.
+func (t *blockTree) markCommon(a, b []int32) (common int) {
+	t.mark += 2
+	markOf, inA := t.markOf, t.mark-1
+	for _, m := range a {
+		markOf[m] = inA
 	}
-	return rest
+	for _, m := range b {
+		isInBoth := oneIf(markOf[m] == inA)
+		markOf[m], common = inA+int32(isInBoth), common+isInBoth
+	}
+	return common
+}
+
+// cutCommon takes the marked members out of both blocks. It returns a block of them,
+// in the room that this leaves behind the right one.
+func (t *blockTree) cutCommon(left, right *block, common int) block {
+	whole, markOf, mark := t.membersOf(right), t.markOf, t.mark
+	kept := 0
+	for _, m := range whole {
+		whole[kept] = m
+		kept += oneIf(markOf[m] != mark)
+	}
+	shared, members, found := whole[kept:], t.membersOf(left), 0
+	for i, m := range members {
+		members[i-found] = m
+		if found < common {
+			shared[found] = m
+		}
+		found += oneIf(markOf[m] == mark)
+	}
+	left.endMember, right.endMember = left.endMember-int32(common), right.endMember-int32(common)
+	return block{firstMember: right.endMember, endMember: right.endMember + int32(common), parent: none}
 }

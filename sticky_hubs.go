@@ -35,18 +35,18 @@ func cellsCost(from, members int) int { return min(from-1, 1) * members * nodeCo
 // start reuses the memory of an earlier tree.
 func (t *hubTree) start(c *coarseNetwork) {
 	*t = hubTree{coarseNetwork: c, blockTree: t.blockTree}
-	common := c.scratch.take(len(c.members))
+	marks := c.scratch.take(len(c.members))
 	if c.rackSetOf == nil {
-		t.plant(lists{c.candidates.start, c.scratch.clone(c.candidates.items)}, c.leastShared)
+		t.plant(lists{c.candidates.start, c.scratch.clone(c.candidates.items)}, c.leastShared, marks)
 		pools := c.scratch.take(int(t.leaves))
 		numberFromZero(pools)
-		t.shareMembers(pools, common, c.leastShared)
+		t.shareMembers(pools)
 		return
 	}
 	t.crews, t.crewIn = c.findCrews(), make([]crewOfPool, c.rackCount+1)
-	t.plant(t.crews.members, c.leastShared)
+	t.plant(t.crews.members, c.leastShared, marks)
 	for rack := range t.crews.byRack.count() {
-		t.shareMembers(t.crews.byRack.at(rack), common, c.leastShared)
+		t.shareMembers(t.crews.byRack.at(rack))
 	}
 }
 
