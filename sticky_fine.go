@@ -12,6 +12,7 @@ type fineNetwork struct {
 	// hub it is below 0, the complement of the coarse node that it copies.
 	memberAt  []int32
 	mostArcs  int
+	hasGrown  bool
 	undecided int32 // partitions
 
 	outlets []outlet // by member, in the current lane

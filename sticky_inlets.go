@@ -88,10 +88,15 @@ func (f *fineNetwork) addInlets(lane int32, inlets []inlet) {
 	}
 }
 
-// makeRoom grows the arcs once at most.
+// makeRoom grows the arcs twice at most. A sample that just outgrows its room is far from needing all.
 func (f *fineNetwork) makeRoom(arcs int) {
 	if len(f.arcs)+arcs > cap(f.arcs) {
-		f.growArcs(f.mostArcs)
+		room := 2*cap(f.arcs) + arcs
+		if f.hasGrown || room > f.mostArcs {
+			room = f.mostArcs
+		}
+		f.growArcs(room)
+		f.hasGrown = true
 	}
 }
 

@@ -11,7 +11,7 @@ type sampling struct {
 	mostWakings int
 }
 
-var usualSampling = sampling{least: 4, perMove: 3, mostPercent: 25, mostWakings: 10}
+var usualSampling = sampling{least: 4, perMove: 3, mostPercent: 40, mostWakings: 10}
 
 // A sampler chooses those inlets. Any choice leads to a best plan, and a good one
 // to few wakings.
@@ -125,13 +125,18 @@ func (in *inlet) likelihood(o *outlet) int32 {
 	return -o.held
 }
 
+// voteFor keeps to the likeliest inlets, unless all are wanted. A large lane would
+// otherwise pile its moves on those few, and its price be far off: see odd-skewed-racks.
 func (f *fineNetwork) voteFor(inlets []inlet, likelihood int32, wanted int) {
+	if wanted >= len(inlets) {
+		likelihood = math.MinInt32
+	}
 	at := int(scatter(inlets[0].from, int32(len(inlets))))
 	for i := 0; i < len(inlets) && wanted > 0; i++ {
 		if at++; at == len(inlets) {
 			at = 0
 		}
-		if o := &f.outlets[inlets[at].member]; inlets[at].likelihood(o) == likelihood {
+		if o := &f.outlets[inlets[at].member]; inlets[at].likelihood(o) >= likelihood {
 			o.votes, wanted = o.votes+1, wanted-1
 		}
 	}

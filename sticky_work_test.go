@@ -12,6 +12,11 @@ import (
 func workPerArc(t *testing.T, w workload) int64 {
 	t.Helper()
 	w.evenTopics = true
+	return workPerArcAsGiven(t, w)
+}
+
+func workPerArcAsGiven(t *testing.T, w workload) int64 {
+	t.Helper()
 	g, work := w.build(t), int64(-1)
 	_, err := runRound(assignor.NewCooperative("counting", assignor.AssignCountingWork(&work), g.rules.options()...), g.testGroup)
 	require.NoError(t, err)
@@ -52,4 +57,11 @@ func TestPricesKeepUpWithATolerantFlow(t *testing.T) {
 		start: startFresh, zones: 30, replicas: 2, maxWeight: 7750,
 	}
 	require.Less(t, workPerArc(t, w), int64(100))
+}
+
+// With only their likeliest inlets awake, the large topics would make this take 42 steps an arc.
+func TestLargeLanesAreSampledInFull(t *testing.T) {
+	t.Parallel()
+	w := workload{members: 349, topics: 236, partitions: 173, sizes: sizesSkewed, leave: 29, zones: 3, replicas: 1}
+	require.Less(t, workPerArcAsGiven(t, w), int64(15))
 }
