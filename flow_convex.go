@@ -34,7 +34,7 @@ func (n *network) runRound(mayWiden bool, leastTolerance, budget int64) {
 		if slowPhases++; n.excess <= slowProgress*moved {
 			slowPhases = 0
 		} else if slowPhases >= slowInARow && (mayWiden || n.work > budget) {
-			n.tolerance = min(max(toleranceFactor*n.tolerance, leastTolerance), maxTolerance)
+			n.tolerance, slowPhases = min(max(toleranceFactor*n.tolerance, leastTolerance), maxTolerance), 0
 		}
 		return true
 	})
