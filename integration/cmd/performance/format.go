@@ -19,7 +19,8 @@ func figure(v float64) string {
 	}
 	decimals := 0
 	if v != 0 {
-		decimals = max(0, 2-int(math.Floor(math.Log10(math.Abs(v)))))
+		const roundsUpFrom = 0.9995 // of a power of ten, which then has a decimal less
+		decimals = max(0, 2-int(math.Floor(math.Log10(math.Abs(v)/roundsUpFrom))))
 	}
 	if decimals > 0 {
 		return strconv.FormatFloat(v, 'f', decimals, 64)

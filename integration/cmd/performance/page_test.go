@@ -73,6 +73,12 @@ func TestRatiosRoundDownAndKeepSmallGains(t *testing.T) {
 	}
 }
 
+func TestFiguresHaveThreeDigitsOnceRounded(t *testing.T) {
+	for v, want := range map[float64]string{0.09996: "0.100", 9.994: "9.99", 9.996: "10.0", 10: "10.0", 99.96: "100", 1234.4: "1,234"} {
+		assert.Equal(t, want, figure(v))
+	}
+}
+
 func TestSelectParts(t *testing.T) {
 	parts, err := selectParts([]string{"member", "page", "peers", "member"})
 	require.NoError(t, err)
