@@ -64,6 +64,7 @@ var worstWorkloads = []workload{
 	hardFind("scattered-racks-weights", 8082),
 	hardFind("nested-100-racks-weights", 23014),
 	hardFind("teams-100-racks-weights", 23380),
+	hardFind("window-weights", 91025),
 }
 
 func hardFind(name string, seed uint64) workload {

@@ -100,6 +100,8 @@ func shapeWorkloads() []workload {
 		{name: "dense-fresh", members: 499, topics: 307, partitions: 101, reads: readsRandom, width: 290, start: startFresh},
 		{name: "dense-join", members: 499, topics: 307, partitions: 101, reads: readsRandom, width: 290, join: 5},
 		{name: "teams", members: 601, topics: 149, partitions: 257, sizes: sizesRandom, reads: readsTeams, width: 7, leave: 3},
+		{name: "wide-fresh", members: 984, topics: 575, partitions: 18, start: startFresh},
+		{name: "small-random", members: 77, topics: 213, partitions: 24, sizes: sizesRandom, reads: readsRandom, width: 11, leave: 1},
 	} {
 		racked := w
 		racked.name, racked.zones, racked.replicas = w.name+"-racks", 3, 1
