@@ -38,7 +38,7 @@ var memoryWorkloads = []workload{
 }
 
 func TestRebalanceMakesAtMost100Allocations(t *testing.T) {
-	mostThatHuntsFound := []workload{huntFind("hunt", 441), hardFind("hard hunt", 3371)}
+	mostThatHuntsFound := []workload{huntFind("hunt", 441), hardFind("hard hunt", 3371), hardFind("islands", 94046), hardFind("sets", 95210)}
 	for _, w := range slices.Concat(memoryWorkloads, mostThatHuntsFound) {
 		t.Run(w.name, func(t *testing.T) {
 			g := w.build(t)

@@ -14,7 +14,9 @@ func (task *stickyTask) joinSets() (setOf []int32) {
 		return nil
 	}
 	setOf = task.scratch.takeFilled(len(task.topicNames), none)
-	task.claimants = task.scratch.clone(task.claimants)
+	// The group's own stay as they are, for the strategy and the report.
+	copies := slab{free: task.scratch.take(len(task.claimants) + len(task.rackSetOf))}
+	task.claimants, task.rackSetOf = copies.clone(task.claimants), copies.clone(task.rackSetOf)
 	for set := range sets.count() {
 		topics := sets.at(set)
 		for _, t := range topics {
@@ -115,18 +117,18 @@ func (task *stickyTask) joinClaims(lead, t int32) {
 
 // joinRacks leaves a joined partition the racks that hold all of its parts.
 func (task *stickyTask) joinRacks(sets lists) {
-	apart, apartSetOf := task.rackSets, task.rackSetOf
+	apart := task.rackSets
 	joined := newListSet(task.scratch, 2*int(apart.count()), 2*len(apart.items))
 	for rackSet := range apart.count() {
 		joined.intern(apart.at(rackSet))
 	}
-	task.rackSets, task.rackSetOf = &joined.lists, task.scratch.clone(apartSetOf)
+	task.rackSets = &joined.lists
 	racks := task.scratch.take(int(task.rackCount))
 	for set := range sets.count() {
 		topics := sets.at(set)
 		joinedSetOf := task.rackSetOf[task.firstPart[topics[0]]:]
 		for _, t := range topics[1:] {
-			for i, rackSet := range apartSetOf[task.firstPart[t]:task.firstPart[t+1]] {
+			for i, rackSet := range task.rackSetOf[task.firstPart[t]:task.firstPart[t+1]] {
 				if rackSet != joinedSetOf[i] {
 					racks = append(withRoom(racks[:0], len(joined.at(joinedSetOf[i]))), joined.at(joinedSetOf[i])...)
 					joinedSetOf[i] = joined.intern(keepCommon(racks, apart.at(rackSet)))

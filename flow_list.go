@@ -27,8 +27,11 @@ func (n *network) listSteps(withTokens bool) {
 		return
 	}
 	ways, nodes := 2*len(n.arcs), len(n.nodes)
-	laterWays, laterNodes := 2*(cap(n.arcs)-len(n.arcs))*oneIf(n.mayGrow), (cap(n.nodes)-nodes)*oneIf(n.mayGrow)
-	numbers := resized(n.stepOf, ways+laterWays+(listsPerSearch+1)*(nodes+laterNodes))
+	mostWays, mostNodes := ways, nodes
+	if n.mayGrow {
+		mostWays, mostNodes = 2*cap(n.arcs), cap(n.nodes)
+	}
+	numbers := resized(n.stepOf, mostWays+(listsPerSearch+1)*mostNodes)
 	n.stepOf, n.firstOption = numbers[:ways], numbers[ways:ways+nodes]
 	lists := numbers[ways+nodes:]
 	for v := 0; v < nodes && n.hasTokens(); v++ {
@@ -42,7 +45,10 @@ func (n *network) listSteps(withTokens bool) {
 	n.countSteps(cursors, tokens > 0)
 	total := n.placeParts(cursors, tokens)
 	if size := int(total + tokens); size > cap(n.steps) {
-		n.steps = make([]step, max(size, (ways+laterWays+cap(n.nodes)*oneIf(withTokens))*oneIf(n.mayGrow)))
+		if n.mayGrow {
+			size = mostWays + mostNodes*oneIf(withTokens)
+		}
+		n.steps = make([]step, size)
 	}
 	n.steps, n.holders, n.isListed = n.steps[:total], n.steps[total:total+tokens], true
 	n.writeSteps(cursors)

@@ -42,6 +42,7 @@ type Group struct {
 	subscriberHandles []Member // laid out as audiences is
 
 	handlesOnce, subscribersOnce, racksOnce sync.Once
+	readingRacks                            sync.WaitGroup
 
 	usedOptions atomic.Uint32
 	problems    []Problem

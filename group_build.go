@@ -1,9 +1,6 @@
 package assignor
 
-import (
-	"slices"
-	"sync"
-)
+import "slices"
 
 // build numbers members, topics and partitions, once and in sorted order.
 func (g *Group) build(r *roster, counts map[string]int32) error {
@@ -18,9 +15,9 @@ func (g *Group) build(r *roster, counts map[string]int32) error {
 		return err
 	}
 	if g.paysToReadRacksAhead() {
-		var second sync.WaitGroup
-		second.Go(g.readRacksAhead)
-		defer second.Wait()
+		g.readingRacks.Add(1)
+		go g.readRacksAhead()
+		defer g.readingRacks.Wait()
 	}
 	g.resolveClaims(r, indexOf) // reads the topic lists that findAudiences writes over
 	g.findAudiences(r, indexOf)

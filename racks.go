@@ -43,6 +43,7 @@ func (g *Group) paysToReadRacksAhead() bool {
 
 // readRacksAhead leaves a panic in the metadata's source for the first use to meet again.
 func (g *Group) readRacksAhead() {
+	defer g.readingRacks.Done()
 	_ = guard("metadata", func() error { g.racks = newRackMap(g); return nil })
 }
 

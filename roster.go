@@ -54,7 +54,7 @@ func (r *roster) read(b *Balancer, joins []kmsg.JoinGroupResponseMember, scratch
 	if size > maxJoinBytes {
 		return overLimit("bytes of subscriptions", maxJoinBytes)
 	}
-	scratch.expect(len(joins) / 2)
+	scratch.expect((len(joins) + 1) / 2)
 	order, mayRepeat := inDefaultOrder(joins, scratch)
 	reader := joinReader{b.format, joins, order, make([]member, len(joins)), scratch.take(len(joins))}
 	runOnMembers(&b.config, reader, len(joins), size)

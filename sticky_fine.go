@@ -11,9 +11,11 @@ type fineNetwork struct {
 	// memberAt is by node: the member, for a member or its cell. For a pile or a
 	// hub it is below 0, the complement of the coarse node that it copies.
 	memberAt  []int32
-	mostArcs  int
-	hasGrown  bool
 	undecided int32 // partitions
+
+	mostArcs     int // for spread
+	arcsForMoves int // at most; they have room from the start, or that stage would copy all: see weights-even-topics
+	hasGrown     bool
 
 	outlets []outlet // by member, in the current lane
 	inlets  []inlet  // room for listInlets
@@ -46,7 +48,8 @@ type routeCopier struct {
 // movesOf, no inlet rests.
 func (s *solver) newFineNetwork(routes lists, movesOf []int32) *fineNetwork {
 	members := len(s.members)
-	f := &fineNetwork{solver: s, routes: routes, outlets: make([]outlet, members)}
+	f := &s.fine
+	f.solver, f.routes, f.outlets = s, routes, make([]outlet, members)
 	marks := s.scratch.take(2 * int(routes.count()))
 	copier := routeCopier{fineNetwork: f, copyOf: marks[:routes.count()], copies: marks[routes.count():], nextInlet: int32(len(s.holdings))}
 	f.findSections()
@@ -60,9 +63,10 @@ func (s *solver) newFineNetwork(routes lists, movesOf []int32) *fineNetwork {
 	if sample > 0 {
 		room = min(sample+sample/2, room)
 	}
-	f.reserve(members, room+f.mostArcsForMoves()) // or the moves stage would copy them all: see weights-even-topics
-	f.mayGrow = sample > 0 || f.mostArcsForMoves() > 0
-	cellsForMoves := f.mostArcsForMoves() / mostArcsPerInlet
+	cellsForMoves := len(f.holdings) * oneIf(f.balancer.evenTopics && f.rackSetOf != nil)
+	f.arcsForMoves, f.mayGrow = mostArcsPerInlet*cellsForMoves, sample > 0 || cellsForMoves > 0
+	f.reserve(members, room+f.arcsForMoves)
+	s.scratch.expect(size.nodes)
 	f.memberAt = s.scratch.take(size.nodes + size.cells + cellsForMoves)[:0]
 	for m := range f.arcs {
 		share := &f.arcs[f.addNode(int32(m))]

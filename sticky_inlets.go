@@ -88,14 +88,15 @@ func (f *fineNetwork) addInlets(lane int32, inlets []inlet) {
 	}
 }
 
-// makeRoom grows the arcs twice at most. A sample that just outgrows its room is far from needing all.
+// makeRoom grows the arcs twice at most. A sample that outgrows its room seldom needs
+// that for every inlet.
 func (f *fineNetwork) makeRoom(arcs int) {
-	if len(f.arcs)+arcs > cap(f.arcs) {
+	if len(f.arcs)+arcs+f.arcsForMoves > cap(f.arcs) {
 		room := 2*cap(f.arcs) + arcs
 		if f.hasGrown || room > f.mostArcs {
 			room = f.mostArcs
 		}
-		f.growArcs(room)
+		f.growArcs(room + f.arcsForMoves)
 		f.hasGrown = true
 	}
 }

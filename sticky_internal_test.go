@@ -35,7 +35,7 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 		}
 		if racks := g.racksToFollow(); racks != nil && task.rackSetOf == nil {
 			skipped.RacksTie++
-			task.rackSetOf, task.rackSets, task.rackCount = racks.setOf, &racks.sets.lists, racks.memberRacks
+			task.rackSetOf, task.rackSets, task.rackCount = slices.Clone(racks.setOf), &racks.sets.lists, racks.memberRacks
 			task.joinRacks(p.joinedSets)
 		}
 		s := newSolver(task)

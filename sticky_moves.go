@@ -7,7 +7,7 @@ func (f *fineNetwork) minimiseMoves() {
 	var reach hubReach
 	if f.rackSetOf != nil {
 		reach = f.findHubReach()
-		f.reserve(len(f.arcs), len(f.arcs)+f.mostArcsForMoves())
+		f.reserve(len(f.arcs), len(f.arcs)+f.arcsForMoves)
 	}
 	hubOf := f.scratch.take(len(f.members))
 	f.forgetOutlets()
@@ -41,11 +41,6 @@ func (f *fineNetwork) minimiseMoves() {
 	f.nodes = zeroed(f.nodes, len(f.memberAt)) // a narrowed network has no excess and no prices
 	f.isListed = false
 	f.minimiseLinear()
-}
-
-// mostArcsForMoves bounds those that minimiseMoves adds.
-func (f *fineNetwork) mostArcsForMoves() int {
-	return mostArcsPerInlet * len(f.holdings) * oneIf(f.balancer.evenTopics && f.rackSetOf != nil)
 }
 
 // A hubReach says which hubs or cells a pile may still send to, directly or through its

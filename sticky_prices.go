@@ -36,8 +36,9 @@ func (f *fineNetwork) pourAtGoodPrices() {
 // A pricer corrects the members' prices, at the lanes' water levels.
 type pricer struct {
 	*fineNetwork
-	outletsOf lists // by member
-	reversed  []arc // room for one member's
+	outletsOf lists   // by member
+	reversed  []arc   // room for one member's
+	prices    []int64 // room for those of all members
 }
 
 // startFromFreeUnits makes every member's first unit of a lane free.
@@ -60,7 +61,7 @@ func (p *pricer) correctPrices() {
 		for m := range p.outletsOf.count() {
 			longest = max(longest, len(p.outletsOf.at(m)))
 		}
-		p.reversed = make([]arc, longest)
+		p.reversed, p.prices = make([]arc, longest), make([]int64, 0, len(p.members))
 	}
 	p.negateLanePrices()
 	for m := range p.outletsOf.count() {
@@ -72,7 +73,7 @@ func (p *pricer) correctPrices() {
 		p.correctPrice(m, reversed)
 	}
 	p.negateLanePrices()
-	p.priceSink()
+	p.priceSink(p.prices)
 }
 
 // misplaced counts the units by which the poured lanes must miss the members' shares.
@@ -119,9 +120,9 @@ func (f *fineNetwork) correctPrice(m int32, reversedOutlets []arc) {
 }
 
 // priceSink lets the cheapest members have the units that balance leaves open.
-func (f *fineNetwork) priceSink() {
+func (f *fineNetwork) priceSink(prices []int64) {
 	sink := &f.nodes[f.sink()]
-	prices, open := make([]int64, 0, len(f.members)), -sink.excess
+	open := -sink.excess
 	for m, share := range f.arcs[:f.sink()] {
 		if open -= int64(share.lo); share.isOpen() {
 			prices = append(prices, f.nodes[m].price)

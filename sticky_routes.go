@@ -30,7 +30,7 @@ func (c *coarseNetwork) openRoutes() lists {
 
 // A routeShortener takes out the hubs that would not pay in the fine network, which
 // copies routes for each lane. Those are the blocks above the leaves, and the leaves
-// to which a pool has one route left: see racks.fresh.
+// to which a pool has one route left: see racks.topics.
 type routeShortener struct {
 	routes, short lists
 	kindOf        []int32 // by node: one of the kinds below, or 0

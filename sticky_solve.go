@@ -22,6 +22,10 @@ type solver struct {
 	leastShared        int // members, for a block above others
 
 	tally []int32 // by member; all 0 between uses
+
+	// Memory for the two networks' own parts.
+	coarse coarseNetwork
+	fine   fineNetwork
 }
 
 // In both networks node m is member m, and the sink is the next node. Arc m, the
@@ -43,7 +47,7 @@ func (task *stickyTask) solve() {
 	}
 }
 
-// A smaller group has too few phases to save.
+// In a smaller group, looking for islands has little to save.
 const usualIslandsFrom = 2000
 
 func newSolver(task *stickyTask) *solver {
@@ -81,7 +85,8 @@ func (s *solver) solveInFull(lanesByPool []int32) {
 
 // solveCoarse returns the network of what it leaves undecided, or nil if no partition is open.
 func (s *solver) solveCoarse(lanesByPool []int32) *fineNetwork {
-	coarse := &coarseNetwork{solver: s}
+	coarse := &s.coarse
+	coarse.solver = s
 	if s.balancesWholePools {
 		coarse.balanceWholePools(lanesByPool)
 	}

@@ -44,15 +44,15 @@ func (f *fineNetwork) askForShares() (optional []int32) {
 
 // repairSpread moves what the guess left over, at the least cost.
 func (f *fineNetwork) repairSpread() {
-	budget := int64(math.MaxInt64)
-	if f.balancer.evenTopics { // with no budget to share out, and no inlet at rest
-		f.solveByIsland(func() { f.minimiseConvex(f.leastStep, budget) })
-		return
+	const noBudget = math.MaxInt64
+	switch {
+	case f.balancer.evenTopics: // there is no budget to share among islands, and no inlet rests
+		f.solveByIsland(func() { f.minimiseConvex(f.leastStep, noBudget) })
+	case f.partitionCount() <= alwaysExactUpTo:
+		f.repairAndWake(noBudget)
+	default:
+		f.repairAndWake(cmp.Or(f.balancer.spreadBudget, max(spreadWorkPerArc*int64(f.mostArcs), spreadWorkAtLeast)))
 	}
-	if f.partitionCount() > alwaysExactUpTo {
-		budget = cmp.Or(f.balancer.spreadBudget, max(spreadWorkPerArc*int64(f.mostArcs), spreadWorkAtLeast))
-	}
-	f.repairAndWake(budget)
 }
 
 // A laneLeveller finds the water level of one lane after another.

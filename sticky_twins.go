@@ -2,12 +2,13 @@ package assignor
 
 // In a fresh group nothing tells apart the members that have the same pools, rack
 // and weight. Such twins are solved for as one member, whose convex arcs are as
-// wide as they are many. Its partitions then go to them in turn, which leaves them within
-// one of each other in every lane and in all, just as those arcs reckon: see racks.fresh.
+// wide as they are many. Its partitions then go to them in turn. That leaves them
+// within one of each other, in every lane and in all, just as those arcs reckon: see
+// wide-fresh-racks.
 
 // solveByTwins reports false, and changes nothing, unless they halve the group.
 func (task *stickyTask) solveByTwins(lanesByPool []int32) bool {
-	// One lane is no table of lanes by members, and has its order of dealing promised.
+	// One lane has little to save, and its order of dealing is promised.
 	if len(lanesByPool) < 2 || !task.isFresh() {
 		return false
 	}
