@@ -20,8 +20,8 @@ type archipelago struct {
 // solveByIsland calls solve for each island that needs it, or else once for the whole
 // network. Some flow within the arcs' bounds must add up.
 func (n *network) solveByIsland(solve func()) {
-	var found archipelago
-	if !n.seeksIslands || !n.findIslands(&found) {
+	found, areWorthwhile := n.findIslands()
+	if !areWorthwhile {
 		solve()
 		return
 	}
@@ -39,8 +39,11 @@ func (n *network) solveByIsland(solve func()) {
 	n.mayGrow, n.isListed, n.heights, n.holders = mayGrow, false, nil, nil
 }
 
-// findIslands reports false if one of them is most of the network.
-func (n *network) findIslands(found *archipelago) bool {
+// findIslands reports false if none are sought, or one of them is most of the network.
+func (n *network) findIslands() (found archipelago, areWorthwhile bool) {
+	if !n.seeksIslands {
+		return archipelago{}, false
+	}
 	const numbersPerNode, mostPercent = 4, 80
 	n.islandNumbers = resized(n.islandNumbers, numbersPerNode*(cap(n.nodes)+1)+cap(n.arcs))
 	scratch := slab{free: zeroed(n.islandNumbers, numbersPerNode*(len(n.nodes)+1)+len(n.arcs))}
@@ -53,7 +56,7 @@ func (n *network) findIslands(found *archipelago) bool {
 		largest, joined = max(largest, size), joined+size
 	}
 	if 100*largest > mostPercent*joined {
-		return false
+		return archipelago{}, false
 	}
 	arcsOf := newListFiller(&scratch, count)
 	for i := range n.arcs {
@@ -68,7 +71,7 @@ func (n *network) findIslands(found *archipelago) bool {
 		}
 	}
 	found.arcsOf, found.placeOf = arcsOf.lists, islandOf
-	return true
+	return found, true
 }
 
 // numberIslands is a union-find, in which a node leads to a lower one or to itself.

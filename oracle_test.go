@@ -174,6 +174,19 @@ func requireFullSolversScore(t *testing.T, w workload, skipped *assignor.Skipped
 	require.Equal(t, g.rules.rank(score(inFull)), g.rules.rank(score(g.ours(benchSticky))), "%+v", w)
 }
 
+// requireOptimalHistory takes a small group, with some of these features, through a few events.
+func requireOptimalHistory(t *testing.T, seed uint64, among features, balancer func(testRules) *assignor.Balancer) {
+	t.Helper()
+	maker := newGroupMaker(seed, groupSize{Members: 14, Topics: 8, Partitions: 30, Extreme: seed%7 == 0}, features(seed)&among)
+	g := maker.group()
+	for step := range 3 {
+		rules := maker.rules(g)
+		plan := mustSettle(t, balancer(rules), g, rules)
+		require.NoError(t, checkOptimal(g, rules, plan), "seed %d, rebalance %d\nrules: %#v\ngroup: %v", seed, step, rules, g)
+		g = maker.event(g.after(plan))
+	}
+}
+
 // Errands run only on large networks unless they are forced. That they ran shows in
 // a plan that breaks its ties another way.
 func TestOracleWithErrands(t *testing.T) {

@@ -17,7 +17,7 @@ type blockTree struct {
 type block struct {
 	firstMember, endMember int32 // those that its parent does not have
 	parent                 int32 // or none
-	hub                    int32 // its node, once it is in the network
+	hub                    int32 // its node; until then 0, or none once it is booked
 }
 
 func (t *blockTree) membersOf(b *block) []int32 { return t.members[b.firstMember:b.endMember] }

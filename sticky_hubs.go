@@ -13,7 +13,7 @@ type hubTree struct {
 	blockTree // its leaves are the crews or, without racks, the pools
 	crews     crews
 	crewIn    []crewOfPool // by rack plus one
-	surveyed  int32        // the latest pool, plus one
+	surveyed  int32        // how many surveys there have been
 }
 
 // A crewOfPool is what survey found in one rack.

@@ -77,7 +77,10 @@ func AssignWithErrands(always bool) StrategyFunc {
 }
 
 // hasSplit says whether the network falls into islands that would be solved apart.
-func (n *network) hasSplit() bool { return n.seeksIslands && n.findIslands(new(archipelago)) }
+func (n *network) hasSplit() bool {
+	_, areWorthwhile := n.findIslands()
+	return areWorthwhile
+}
 
 // Layouts counts the groups whose networks had each of these.
 type Layouts struct{ Islands, SharedCrews, BlocksOfCrews, BlocksOfPools int }

@@ -23,14 +23,7 @@ func TestOracleWithIslandsAndBlocks(t *testing.T) {
 	t.Parallel()
 	var seen assignor.Layouts
 	for seed := range trialSeeds(400) {
-		maker := newGroupMaker(seed, groupSize{Members: 14, Topics: 8, Partitions: 30, Extreme: seed%7 == 0}, features(seed)&allFeatures)
-		g := maker.group()
-		for step := range 3 {
-			rules := maker.rules(g)
-			plan := mustSettle(t, layoutBalancer(&seen, rules), g, rules)
-			require.NoError(t, checkOptimal(g, rules, plan), "seed %d, rebalance %d\nrules: %#v\ngroup: %v", seed, step, rules, g)
-			g = maker.event(g.after(plan))
-		}
+		requireOptimalHistory(t, seed, allFeatures, func(rules testRules) *assignor.Balancer { return layoutBalancer(&seen, rules) })
 	}
 	requireEveryLayout(t, seen)
 }

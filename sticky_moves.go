@@ -7,7 +7,6 @@ func (f *fineNetwork) minimiseMoves() {
 	var reach hubReach
 	if f.rackSetOf != nil {
 		reach = f.findHubReach()
-		f.reserve(len(f.arcs), len(f.arcs)+f.arcsForMoves)
 	}
 	hubOf := f.scratch.take(len(f.members))
 	f.forgetOutlets()

@@ -117,7 +117,7 @@ func (f *fineNetwork) wake(s *section, in inlet) {
 	}
 	f.countAtRest[in.id], f.isListed = 0, false
 	f.makeRoom(1)
-	i := f.addArc(in.from, in.member, min(in.hi, f.arcs[in.member].hi), f.unit[in.member], held, 1)
+	i := f.addArc(in.from, in.member, min(in.hi, f.arcs[in.member].hi), f.unit[in.member], held, f.width(in.member))
 	// At a tie it stays as it was.
 	f.setFlow(i, f.arcs[i].flowAt(f.gain(&f.arcs[i])-int64(oneIf(!in.keeps()))))
 }

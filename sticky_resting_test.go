@@ -20,14 +20,7 @@ func TestOracleWithRestingInlets(t *testing.T) {
 	t.Parallel()
 	var naps assignor.Naps
 	for seed := range trialSeeds(400) {
-		maker := newGroupMaker(seed, groupSize{Members: 14, Topics: 8, Partitions: 30, Extreme: seed%7 == 0}, features(seed)&allFeatures&^featureEvenTopics)
-		g := maker.group()
-		for step := range 3 {
-			rules := maker.rules(g)
-			plan := mustSettle(t, restingBalancer(&naps, seed, rules), g, rules)
-			require.NoError(t, checkOptimal(g, rules, plan), "seed %d, rebalance %d\nrules: %#v\ngroup: %v", seed, step, rules, g)
-			g = maker.event(g.after(plan))
-		}
+		requireOptimalHistory(t, seed, allFeatures&^featureEvenTopics, func(rules testRules) *assignor.Balancer { return restingBalancer(&naps, seed, rules) })
 	}
 	require.GreaterOrEqual(t, min(naps.NoneWoke, naps.SomeWoke, naps.AllWoke), 5, "%+v", naps)
 }

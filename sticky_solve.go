@@ -41,10 +41,14 @@ func (task *stickyTask) solve() {
 		return
 	}
 	if lanes := task.lanesByPool(); !task.solveByMatching(lanes) && !task.solveByTwins(lanes) && !task.solveAsIfAlike(lanes) {
-		s := newSolver(task)
-		s.weighPiles(lanes)
-		s.solveInFull(lanes)
+		task.solveByFlow(lanes)
 	}
+}
+
+func (task *stickyTask) solveByFlow(lanesByPool []int32) {
+	s := newSolver(task)
+	s.weighPiles(lanesByPool)
+	s.solveInFull(lanesByPool)
 }
 
 // In a smaller group, looking for islands has little to save.

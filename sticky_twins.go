@@ -16,9 +16,7 @@ func (task *stickyTask) solveByTwins(lanesByPool []int32) bool {
 	if !areFew {
 		return false
 	}
-	s := newSolver(task.merge(twins))
-	s.weighPiles(lanesByPool)
-	s.solveInFull(lanesByPool)
+	task.merge(twins).solveByFlow(lanesByPool)
 	task.dealToTwins(lanesByPool, twins)
 	return true
 }
