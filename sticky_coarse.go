@@ -1,7 +1,7 @@
 package assignor
 
 // The coarse network leads from stocks through hubs to members. A partition stays
-// with its keeper by a keep arc. Arcs start with their cost in locality.
+// with its keeper by a keep arc. Arcs cost locality and moves, which balance ignores.
 type coarseNetwork struct {
 	*solver
 	hubs      hubTree
@@ -40,7 +40,7 @@ func (c *coarseNetwork) build() {
 	}
 	for i := range c.stocks {
 		for k := c.stocks[i].firstKeep; k < c.stocks[i].endKeep; k++ {
-			if a := &c.arcs[k]; a.cost == 0 {
+			if a := &c.arcs[k]; a.cost < 0 {
 				c.setFlow(k, a.hi) // start from the current assignment, and repair it
 			}
 		}
@@ -61,13 +61,19 @@ func (c *coarseNetwork) mostKeepArcs() (arcs int) {
 	return arcs
 }
 
-const remoteCost = 1
+// keepBonus comes off the cost of a partition that stays.
+const keepBonus = 1
+
+// remoteCost puts locality above moves. A plan that is not the most local can be
+// bettered by passing partitions round a ring of members, which loses each one
+// bonus at most.
+func (c *coarseNetwork) remoteCost() int32 { return keepBonus * (c.sink() + 1) }
 
 func (c *coarseNetwork) localityCost(st *stock, m int32) int32 {
 	if c.rackSetOf == nil || c.isLocal(st.rackSet, m) {
 		return 0
 	}
-	return remoteCost
+	return c.remoteCost()
 }
 
 func (c *coarseNetwork) addKeepArcs(st *stock) {
@@ -76,7 +82,7 @@ func (c *coarseNetwork) addKeepArcs(st *stock) {
 	for p := st.firstPile; p != none && c.movesOutrankSpread(); p = c.piles[p].nextInStock {
 		for _, h := range c.holdingsOf(&c.piles[p]) {
 			if arcOf[h.member] == 0 {
-				arcOf[h.member] = c.addPipe(st.node, h.member, 0, c.localityCost(st, h.member))
+				arcOf[h.member] = c.addPipe(st.node, h.member, 0, c.localityCost(st, h.member)-keepBonus)
 			}
 			c.arcs[arcOf[h.member]].hi += h.count
 		}
@@ -89,41 +95,45 @@ func (c *coarseNetwork) addKeepArcs(st *stock) {
 
 func (c *coarseNetwork) keepArcsOf(st *stock) []arc { return c.arcs[st.firstKeep:st.endKeep] }
 
-func (c *coarseNetwork) minimiseLocality() {
+// minimiseCosts settles locality and moves in one search: see sparse-leave-racks.
+func (c *coarseNetwork) minimiseCosts() {
+	if c.movesOutrankSpread() {
+		c.chooseStart()
+	}
 	c.minimiseLinear()
 	c.narrow()
 }
 
-// minimiseMoves goes on from the flow so far, unless that has strayed further
-// from the current assignment than a new start has to go.
-func (c *coarseNetwork) minimiseMoves() {
-	shares, arcs := c.arcs[:c.sink()], c.arcs[c.sink():]
-	kept := c.tally
+// chooseStart goes back to the current assignment, if balance has strayed further
+// from it than a new start has to go.
+func (c *coarseNetwork) chooseStart() {
+	shares, kept := c.arcs[:c.sink()], c.tally
 	defer clear(kept)
 	var strayed, toMove int64
 	for i := range c.stocks {
 		toMove += int64(c.stocks[i].size)
-		keeps := c.keepArcsOf(&c.stocks[i])
-		for k := range keeps {
-			a := &keeps[k]
-			a.cost, strayed, kept[a.head] = -1, strayed+int64(a.hi-a.flow), kept[a.head]+a.hi
+		for _, a := range c.keepArcsOf(&c.stocks[i]) {
+			if a.cost < 0 {
+				strayed, kept[a.head] = strayed+int64(a.hi-a.flow), kept[a.head]+a.hi
+			}
 		}
 	}
 	for m := range shares {
 		toMove -= int64(min(kept[m], shares[m].hi))
 	}
-	if strayed > toMove {
+	if !c.balancesWholePools { // else only the shares have left it
+		if strayed <= toMove {
+			return
+		}
 		c.fixAcyclicArcs() // spares the new start all the routes that cannot be used
 		c.isListed = false
-		for i := range arcs {
-			c.setFlow(c.sink()+int32(i), 0)
-		}
-		for m := range shares {
-			c.setFlow(int32(m), min(max(kept[m], shares[m].lo), shares[m].hi))
+		for i := c.sink(); int(i) < len(c.arcs); i++ {
+			c.setFlow(i, 0)
 		}
 	}
-	c.minimiseLinear()
-	c.narrow()
+	for m := range shares {
+		c.setFlow(int32(m), min(max(kept[m], shares[m].lo), shares[m].hi))
+	}
 }
 
 // settleKeepers takes out of the problem what every best plan agrees on. A

@@ -2,9 +2,9 @@ package assignor
 
 import "slices"
 
-// A solver takes the aims one at a time. Each is a min-cost flow from
-// partitions to members, and leaves bounds that admit just its best plans for
-// the next. docs/algorithm.md has the whole picture, and the oracle tests check it.
+// A solver takes the aims in stages. Each is a min-cost flow from partitions
+// to members, and leaves bounds that admit just its best plans for the next.
+// docs/algorithm.md has the whole picture, and the oracle tests check it.
 //
 // Balance, locality and moves do not care which topic a partition is of, so they
 // are solved on a coarse network of stocks. Only what they leave undecided goes
@@ -101,11 +101,8 @@ func (s *solver) solveCoarse(lanesByPool []int32) *fineNetwork {
 		coarse.balance()
 	}
 	s.seeksIslands = coarse.parts > 1 && s.partitionCount() >= s.islandsFrom
-	if s.rackSetOf != nil {
-		coarse.minimiseLocality()
-	}
-	if s.movesOutrankSpread() {
-		coarse.minimiseMoves()
+	if s.rackSetOf != nil || s.movesOutrankSpread() {
+		coarse.minimiseCosts()
 	}
 	coarse.fixAcyclicArcs()
 	coarse.settleKeepers()

@@ -59,6 +59,30 @@ func partitionSpan(from, to int32) (partitions []int32) {
 	return partitions
 }
 
+// In a ring, each member shares a topic with the next. One partition can become local
+// only if every member passes one on, which is the most that locality can cost.
+func TestOneLocalPartitionIsWorthAMoveByEveryMember(t *testing.T) {
+	t.Parallel()
+	for _, size := range []int{3, 7, 60} {
+		g := freshGroup(numberedTopics(slices.Repeat([]int32{2}, size)...), numberedMembers(size)...)
+		for i := range g.Members {
+			m, next, topic := &g.Members[i], &g.Members[(i+1)%size], &g.Topics[i]
+			m.Rack, m.Claims = m.ID, holdings{topic.Name: {0, 1}}
+			m.Topics = []string{topic.Name, g.Topics[(i+size-1)%size].Name}
+			topic.Racks = [][]string{{m.ID, next.ID}, {m.ID}}
+		}
+		g.Topics[0].Racks[0] = []string{g.Members[1].Rack}
+
+		want := testPlan{}
+		for i, m := range g.Members {
+			want[m.ID] = holdings{m.Topics[0]: {1}, m.Topics[1]: {0}}
+			slices.Sort(g.Members[i].Topics)
+		}
+		rules := testRules{Racks: true}
+		require.Equal(t, want.String(), mustSettle(t, rules.balancer(false), g, rules).String(), "%d members", size)
+	}
+}
+
 func TestCooperativeHandoverTakesTwoRounds(t *testing.T) {
 	g := freshGroup(numberedTopics(7), "C1").after(testPlan{"C1": {"t1": partitionSpan(0, 6)}})
 	g = g.with(g.newcomer("C2"))
