@@ -2,7 +2,7 @@
 
 MODULES := . integration examples
 TAGS := kafka,containers,storm
-LINT_VERSION := 2.15.0
+LINT_VERSION := 2.12.2
 
 # The race detector needs cgo, a C compiler and a platform that supports it.
 RACE ?= $(shell go build -race runtime/race >/dev/null 2>&1 && echo -race)
@@ -14,6 +14,7 @@ LIVE := -count=1 -parallel 16 -timeout 15m
 
 test:
 	go test $(RACE) ./...
+	$(if $(RACE),go test -run '^TestHardGroupsMakeAtMost100Allocations$$' .)
 	go -C integration test $(RACE) $(LIVE) -parallel 8 ./...
 	go -C examples test $(RACE) $(LIVE) ./...
 

@@ -2,7 +2,6 @@ package assignor_test
 
 import (
 	"runtime"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,8 +37,12 @@ var memoryWorkloads = []workload{
 }
 
 func TestRebalanceMakesAtMost100Allocations(t *testing.T) {
-	mostThatHuntsFound := []workload{huntFind("hunt", 441), hardFind("hard hunt", 3371), hardFind("islands", 94046), hardFind("sets", 95210)}
-	for _, w := range slices.Concat(memoryWorkloads, mostThatHuntsFound) {
+	assertAtMost100Allocations(t, memoryWorkloads...)
+}
+
+func assertAtMost100Allocations(t *testing.T, workloads ...workload) {
+	t.Helper()
+	for _, w := range workloads {
 		t.Run(w.name, func(t *testing.T) {
 			g := w.build(t)
 			for _, protocol := range benchProtocols {
