@@ -105,7 +105,8 @@ func (c *coarseNetwork) minimiseCosts() {
 }
 
 // chooseStart goes back to the current assignment, if balance has strayed further
-// from it than a new start has to go.
+// from it than a new start has to go. Balance on whole pools has touched no keep arc,
+// and its flow on the shares is of another network, so those always go back.
 func (c *coarseNetwork) chooseStart() {
 	shares, kept := c.arcs[:c.sink()], c.tally
 	defer clear(kept)
@@ -121,15 +122,14 @@ func (c *coarseNetwork) chooseStart() {
 	for m := range shares {
 		toMove -= int64(min(kept[m], shares[m].hi))
 	}
-	if !c.balancesWholePools { // else only the shares have left it
-		if strayed <= toMove {
-			return
-		}
+	if strayed > toMove {
 		c.fixAcyclicArcs() // spares the new start all the routes that cannot be used
 		c.isListed = false
 		for i := c.sink(); int(i) < len(c.arcs); i++ {
 			c.setFlow(i, 0)
 		}
+	} else if !c.balancesWholePools {
+		return
 	}
 	for m := range shares {
 		c.setFlow(int32(m), min(max(kept[m], shares[m].lo), shares[m].hi))

@@ -74,9 +74,8 @@ func TestOneLocalPartitionIsWorthAMoveByEveryMember(t *testing.T) {
 		g.Topics[0].Racks[0] = []string{g.Members[1].Rack}
 
 		want := testPlan{}
-		for i, m := range g.Members {
+		for _, m := range g.Members {
 			want[m.ID] = holdings{m.Topics[0]: {1}, m.Topics[1]: {0}}
-			slices.Sort(g.Members[i].Topics)
 		}
 		rules := testRules{Racks: true}
 		require.Equal(t, want.String(), mustSettle(t, rules.balancer(false), g, rules).String(), "%d members", size)
