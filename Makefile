@@ -6,6 +6,9 @@ LINT_VERSION := 2.12.2
 
 # The race detector needs cgo, a C compiler and a platform that supports it.
 RACE ?= $(shell go build -race runtime/race >/dev/null 2>&1 && echo -race)
+# These check scores and sizes, and the race detector would only add minutes to them.
+# One run takes them and another the rest, so a renamed test is never lost.
+LONG_TESTS := Oracle|FullSolver|RestingInlets|Allocat|LimitsAreReachable
 FUZZTIME ?= 5m
 # Live tests mostly wait, so many more run at once than there are cores.
 LIVE := -count=1 -parallel 16 -timeout 15m
@@ -13,8 +16,8 @@ LIVE := -count=1 -parallel 16 -timeout 15m
 .PHONY: test test-32bit test-kafka test-containers fuzz simulate storm bench lint
 
 test:
-	go test $(RACE) ./...
-	$(if $(RACE),go test -run '^TestHardGroupsMakeAtMost100Allocations$$' .)
+	go test -run '$(LONG_TESTS)' ./...
+	go test $(RACE) -skip '$(LONG_TESTS)' ./...
 	go -C integration test $(RACE) $(LIVE) -parallel 8 ./...
 	go -C examples test $(RACE) $(LIVE) ./...
 

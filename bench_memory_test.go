@@ -40,6 +40,11 @@ func TestRebalanceMakesAtMost100Allocations(t *testing.T) {
 	assertAtMost100Allocations(t, memoryWorkloads...)
 }
 
+// These allocate the most of all that hunts have found.
+func TestHardGroupsMakeAtMost100Allocations(t *testing.T) {
+	assertAtMost100Allocations(t, huntFind("hunt", 441), hardFind("hard hunt", 3371), hardFind("islands", 94046), hardFind("sets", 95210))
+}
+
 func assertAtMost100Allocations(t *testing.T, workloads ...workload) {
 	t.Helper()
 	for _, w := range workloads {
