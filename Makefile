@@ -8,7 +8,7 @@ LINT_VERSION := 2.12.2
 RACE ?= $(shell go build -race runtime/race >/dev/null 2>&1 && echo -race)
 # These check scores and sizes, and the race detector would only add minutes to them.
 # One run takes them and another the rest, so a renamed test is never lost.
-LONG_TESTS := Oracle|FullSolver|RestingInlets|Allocat|LimitsAreReachable
+LONG_TESTS := Oracle|FullSolver|RestingInlets|SpentBudget|Allocat|LimitsAreReachable
 FUZZTIME ?= 5m
 # Live tests mostly wait, so many more run at once than there are cores.
 LIVE := -count=1 -parallel 16 -timeout 15m

@@ -45,6 +45,22 @@ func TestSpentBudgetCostsOnlySpread(t *testing.T) {
 	require.Equal(t, best, cutShort)
 }
 
+// With a tolerance that went on widening as it does within the budget, the gap would be over 2%.
+func TestSpentBudgetKeepsTheToleranceNarrow(t *testing.T) {
+	t.Parallel()
+	g := workload{
+		members: 4194, topics: 188, partitions: 132, sizes: sizesRandom, reads: readsPopular, width: 27,
+		start: startRange, leave: 735, zones: 12, replicas: 1, maxWeight: 36,
+	}.build(t)
+	spreadWith := func(budget int64) float64 {
+		plan := mustSettle(t, g.ours(benchSticky, assignor.WithSpreadBudget(budget)), g.testGroup, g.rules)
+		return float64(scorePlan(g.testGroup, g.rules, plan).Spread)
+	}
+	best, cutShort := spreadWith(math.MaxInt64), spreadWith(800_000)
+	require.Greater(t, cutShort, best)
+	require.Less(t, cutShort, 1.01*best)
+}
+
 // runUnbounded fails if the budget has cost anything but spread.
 func (c *benchCase) runUnbounded(b *testing.B) {
 	balancer := c.group.ours(c.protocol, assignor.WithSpreadBudget(math.MaxInt64))

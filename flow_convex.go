@@ -25,20 +25,34 @@ func (n *network) runRound(mayWiden bool, leastTolerance, budget int64) {
 		slowProgress = 16 // phases still needed, at this phase's pace
 		slowInARow   = 2  // one slow phase is often chance: see window-100-racks-weights
 		longRound    = 7  // phases; in a shorter one rounding up adds more errors than it saves: see few-members-weights
-		maxTolerance = 1 << 58
 	)
 	phases, slowPhases := 0, 0
 	n.drainAll(func(moved int64) bool {
 		phases++
 		n.roundsUp = phases >= longRound
+		if n.work > budget {
+			// Less than a step only merges the near ties that weights make: see nested-racks-near-ties.
+			n.tolerance = max(n.tolerance, leastTolerance/toleranceFactor)
+		}
 		if slowPhases++; n.excess <= slowProgress*moved {
 			slowPhases = 0
 		} else if slowPhases >= slowInARow && (mayWiden || n.work > budget) {
-			n.tolerance, slowPhases = min(max(toleranceFactor*n.tolerance, leastTolerance), maxTolerance), 0
+			n.tolerance, slowPhases = min(max(toleranceFactor*n.tolerance, leastTolerance), n.widestTolerance(leastTolerance, budget)), 0
 		}
 		return true
 	})
 	n.roundsUp = false
+}
+
+// widestTolerance rises only slowly once the budget is spent. No round follows to mend
+// its errors, and it seldom saves much: see popular-racks-weights.
+func (n *network) widestTolerance(leastTolerance, budget int64) int64 {
+	const maxTolerance, budgetsPerStep = 1 << 58, 4
+	if n.work <= budget {
+		return maxTolerance
+	}
+	steps := min(max(n.work/budget/budgetsPerStep, 1), maxTolerance/leastTolerance)
+	return max(n.tolerance, steps*leastTolerance)
 }
 
 // worstError returns the least tolerance under which the invariant holds.

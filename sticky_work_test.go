@@ -15,10 +15,10 @@ func workPerArc(t *testing.T, w workload) int64 {
 	return workPerArcAsGiven(t, w)
 }
 
-func workPerArcAsGiven(t *testing.T, w workload) int64 {
+func workPerArcAsGiven(t *testing.T, w workload, more ...assignor.Option) int64 {
 	t.Helper()
 	g, work := w.build(t), int64(-1)
-	_, err := runRound(assignor.NewCooperative("counting", assignor.AssignCountingWork(&work), g.rules.options()...), g.testGroup)
+	_, err := runRound(assignor.NewCooperative("counting", assignor.AssignCountingWork(&work), g.rules.options(more...)...), g.testGroup)
 	require.NoError(t, err)
 	require.GreaterOrEqual(t, work, int64(0), "nothing was counted")
 	return work
@@ -64,4 +64,14 @@ func TestLargeLanesAreSampledInFull(t *testing.T) {
 	t.Parallel()
 	w := workload{members: 349, topics: 236, partitions: 173, sizes: sizesSkewed, leave: 29, zones: 3, replicas: 1}
 	require.Less(t, workPerArcAsGiven(t, w), int64(15))
+}
+
+// If it still told near ties apart, this would take 42 steps an arc.
+func TestSpentBudgetMergesNearTies(t *testing.T) {
+	t.Parallel()
+	w := workload{
+		members: 113, topics: 181, partitions: 91, sizes: sizesSkewed, reads: readsNested, start: startUnaware,
+		join: 2, zones: 100, replicas: 3, maxWeight: 3099,
+	}
+	require.Less(t, workPerArcAsGiven(t, w, assignor.WithSpreadBudget(100_000)), int64(35))
 }
