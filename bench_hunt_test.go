@@ -59,6 +59,14 @@ var worstWorkloads = []workload{
 	huntFind("window-scattered", 700809),
 	huntFind("popular-racks-weights", 700412),
 	huntFind("nested-racks-near-ties", 701112),
+	{
+		name: "nested-poor-sample", members: 387, topics: 12_005, partitions: 8, sizes: sizesRandom, reads: readsNested,
+		start: startRange, leave: 2, rivalOneIn: 27, maxWeight: 6209, drainOneIn: 3,
+	},
+	{
+		name: "window-scattered-racks", members: 2692, topics: 2329, partitions: 42, reads: readsWindow, width: 283,
+		start: startScattered, join: 1, leave: 3, unsorted: true, zones: 12, replicas: 3,
+	},
 	hardFind("dense-racks-weights", 1144),
 	hardFind("grown-racks-weights", 1108),
 	hardFind("window-100-racks-weights", 1073),

@@ -7,10 +7,11 @@ const toleranceFactor = 4
 // An exact phase may move a single unit over each convex arc. So while progress
 // is slow the tolerance widens, from the given one up, and then it shrinks back
 // to 0 in rounds. Once the work is over budget no new round starts, which ends the
-// search with a flow that is nearly the cheapest.
+// search with a flow that is nearly the cheapest. Nor does one start if some excess has
+// no way to a deficit.
 func (n *network) minimiseConvex(leastTolerance, budget int64) {
 	for mayWiden := true; ; {
-		if n.runRound(mayWiden, leastTolerance, budget); n.tolerance == 0 || n.work > budget {
+		if n.runRound(mayWiden, leastTolerance, budget); n.tolerance == 0 || n.work > budget || n.excess > 0 {
 			return
 		}
 		// A tolerance that went unused may yet be too narrow: see scattered-racks-weights.

@@ -49,7 +49,7 @@ type routeCopier struct {
 func (s *solver) newFineNetwork(routes lists, movesOf []int32) *fineNetwork {
 	members := len(s.members)
 	f := &s.fine
-	f.solver, f.routes, f.outlets = s, routes, make([]outlet, members)
+	*f = fineNetwork{solver: s, routes: routes, outlets: make([]outlet, members)}
 	marks := s.scratch.take(2 * int(routes.count()))
 	copier := routeCopier{fineNetwork: f, copyOf: marks[:routes.count()], copies: marks[routes.count():], nextInlet: int32(len(s.holdings))}
 	f.findSections()

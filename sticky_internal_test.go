@@ -105,9 +105,9 @@ func (seen *Layouts) Assign() StrategyFunc {
 type Naps struct{ NoneWoke, SomeWoke, AllWoke int }
 
 // Assign is the general path, on which inlets rest whenever they can, with a sample of this size.
-func (naps *Naps) Assign(least, perMove, mostWakings int) StrategyFunc {
+func (naps *Naps) Assign(least, perMove, mostWakings, mostUpsetPercent int) StrategyFunc {
 	return generalPath(func(s *solver, lanes []int32) {
-		s.sampling = sampling{least: least, perMove: perMove, mostPercent: 1 << 20, mostWakings: mostWakings}
+		s.sampling = sampling{least: least, perMove: perMove, mostPercent: 1 << 20, mostWakings: mostWakings, mostUpsetPercent: mostUpsetPercent}
 		if fine := s.solveCoarse(lanes); fine != nil {
 			before := fine.countResting()
 			fine.solve()

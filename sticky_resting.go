@@ -6,7 +6,8 @@ import "math"
 // whole, and any other carries nothing. So most can rest, and the fine network is
 // built from a sample. The prices of its solution show which of the others should
 // change. Those are woken and the repair goes on until there is none, which proves
-// the plan the best: see racks.topics and odd-large-racks.
+// the plan the best: see racks.topics and odd-large-racks. A sample that proves far
+// off is dropped for the whole network.
 //
 // Only an outlet's sole inlet may rest, so that waking it adds one arc.
 type resting struct {
@@ -40,7 +41,7 @@ func (f *fineNetwork) keepAwake(s *section, inlets []inlet) []inlet {
 	return inlets[:awake]
 }
 
-// repairAndWake wakes everything if one waking keeps leading to another.
+// repairAndWake also starts over if one waking keeps leading to another.
 func (f *fineNetwork) repairAndWake(budget int64) {
 	for wakings := 0; ; wakings++ {
 		f.minimiseConvex(f.leastStep, budget)
@@ -48,26 +49,38 @@ func (f *fineNetwork) repairAndWake(budget int64) {
 		if !f.hasResting() || !isStuck && f.work > budget {
 			return
 		}
-		if wakings < f.sampling.mostWakings {
-			f.wakeSome(1<<wakings, isStuck)
-		}
-		if len(f.arcs) == awake && (isStuck || wakings >= f.sampling.mostWakings) {
-			f.wakeAll()
-		}
-		if len(f.arcs) == awake {
+		f.wakeSome(1<<wakings, isStuck)
+		isAnyWoken := len(f.arcs) > awake
+		if !isAnyWoken && !isStuck {
 			return
+		}
+		if !isAnyWoken || wakings == f.sampling.mostWakings || f.isUpset() {
+			f.startOverAwake()
 		}
 	}
 }
 
-func (f *fineNetwork) wakeAll() {
-	for i := range f.sections {
-		for _, in := range f.listInlets(&f.sections[i]) {
-			if f.isAtRest(in.id) {
-				f.wake(&f.sections[i], in)
+// isUpset says whether a waking has shown the sample's prices to be far off. A fresh
+// guess is then much nearer to the best plan than they are: see nested-poor-sample.
+func (f *fineNetwork) isUpset() bool {
+	var excess int64
+	for v := range f.nodes {
+		excess += max(f.nodes[v].excess, 0)
+	}
+	return 100*excess > int64(f.sampling.mostUpsetPercent)*int64(f.partitionCount())
+}
+
+// startOverAwake builds the network again with no inlet at rest, and with its budget unspent.
+func (f *fineNetwork) startOverAwake() {
+	for i := range f.piles {
+		p := &f.piles[i]
+		for j, h := range f.holdingsOf(p) {
+			if f.isAtRest(p.firstHolding + int32(j)) {
+				p.size += h.count
 			}
 		}
 	}
+	f.newFineNetwork(f.routes, nil).guessSpread()
 }
 
 // wakeSome wakes up to so many samples for each node and member. One price that

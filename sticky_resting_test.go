@@ -1,6 +1,7 @@
 package assignor_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -13,7 +14,8 @@ import (
 // more often it has no plan at all, or a poor one.
 func restingBalancer(naps *assignor.Naps, seed uint64, rules testRules, more ...assignor.Option) *assignor.Balancer {
 	least, perMove, mostWakings := int(seed%3), int(seed/3%2), []int{10, 10, 10, 1, 0}[seed%5]
-	return assignor.New("resting", rules.pinThen(naps.Assign(least, perMove, mostWakings)), rules.options(more...)...)
+	mostUpsetPercent := []int{1000, 1000, 1000, 1000, 1000, 15, 0}[seed%7]
+	return assignor.New("resting", rules.pinThen(naps.Assign(least, perMove, mostWakings, mostUpsetPercent)), rules.options(more...)...)
 }
 
 func TestOracleWithRestingInlets(t *testing.T) {
@@ -76,4 +78,23 @@ func TestRestingInletsScoreAsTheFullSolverDoes(t *testing.T) {
 		requireFullSolversScore(t, w, &skipped)
 	}
 	require.Equal(t, 3, skipped.Resting)
+}
+
+// poorSample has subscriptions so tight that its sample holds no plan at all.
+var poorSample = workload{name: "poor-sample", members: 522, topics: 7888, partitions: 12, reads: readsWindow, width: 991, start: startGrown, join: 35}
+
+// Mending these samples would spend the budget, and leave the spread 31% and 6% above the best.
+func TestRestingInletsStartOverFromAPoorSample(t *testing.T) {
+	t.Parallel()
+	wrongPrices := workload{
+		members: 21_006, topics: 109, partitions: 917, sizes: sizesSkewed, start: startPiled, leave: 285, zones: 3, replicas: 3, maxWeight: 111,
+	}
+	for _, w := range []workload{poorSample, wrongPrices} {
+		g := w.build(t)
+		c := newBenchCase(g, benchSticky)
+		unbounded := g.ours(benchSticky, assignor.WithSpreadBudget(math.MaxInt64))
+		syncs, err := c.in.lead(unbounded)
+		require.NoError(t, err)
+		require.Equal(t, c.settledScore(t, unbounded, syncs), c.checkOurs(t), "%+v", w)
+	}
 }
