@@ -45,20 +45,36 @@ func TestSpentBudgetCostsOnlySpread(t *testing.T) {
 	require.Equal(t, best, cutShort)
 }
 
-// With a tolerance that went on widening as it does within the budget, the gap would be over 2%.
-func TestSpentBudgetKeepsTheToleranceNarrow(t *testing.T) {
-	t.Parallel()
-	g := workload{
-		members: 4194, topics: 188, partitions: 132, sizes: sizesRandom, reads: readsPopular, width: 27,
-		start: startRange, leave: 735, zones: 12, replicas: 1, maxWeight: 36,
-	}.build(t)
+// spreadGap is how far above the best a budget leaves the spread, in percent.
+func spreadGap(t *testing.T, g benchGroup, budget int64, balancer func(assignor.Option) *assignor.Balancer) float64 {
+	t.Helper()
 	spreadWith := func(budget int64) float64 {
-		plan := mustSettle(t, g.ours(benchSticky, assignor.WithSpreadBudget(budget)), g.testGroup, g.rules)
+		plan := mustSettle(t, balancer(assignor.WithSpreadBudget(budget)), g.testGroup, g.rules)
 		return float64(scorePlan(g.testGroup, g.rules, plan).Spread)
 	}
-	best, cutShort := spreadWith(math.MaxInt64), spreadWith(800_000)
-	require.Greater(t, cutShort, best)
-	require.Less(t, cutShort, 1.01*best)
+	return 100 * (spreadWith(budget)/spreadWith(math.MaxInt64) - 1)
+}
+
+func TestSpentBudgetKeepsTheToleranceNarrow(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		workload
+		budget  int64
+		mostGap float64
+	}{
+		// Widening freely after the budget would leave over 2%.
+		{workload{
+			members: 4194, topics: 188, partitions: 132, sizes: sizesRandom, reads: readsPopular, width: 27,
+			start: startRange, leave: 735, zones: 12, replicas: 1, maxWeight: 36,
+		}, 800_000, 1},
+		// Widening freely just before it would leave over 8%.
+		{workload{members: 968, topics: 363, partitions: 45, reads: readsWindow, width: 191, start: startPiled, leave: 4}, 2_000_000, 2},
+	} {
+		g := c.build(t)
+		gap := spreadGap(t, g, c.budget, func(budget assignor.Option) *assignor.Balancer { return g.ours(benchSticky, budget) })
+		require.Positive(t, gap)
+		require.Less(t, gap, c.mostGap, "%+v", c.workload)
+	}
 }
 
 // runUnbounded fails if the budget has cost anything but spread.

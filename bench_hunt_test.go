@@ -67,6 +67,8 @@ var worstWorkloads = []workload{
 		name: "window-scattered-racks", members: 2692, topics: 2329, partitions: 42, reads: readsWindow, width: 283,
 		start: startScattered, join: 1, leave: 3, unsorted: true, zones: 12, replicas: 3,
 	},
+	{name: "window-join", members: 616, topics: 13_247, partitions: 7, sizes: sizesRandom, reads: readsWindow, width: 2439, join: 176},
+	{name: "window-piled", members: 2906, topics: 1091, partitions: 91, reads: readsWindow, width: 573, start: startPiled, leave: 17, unsorted: true},
 	hardFind("dense-racks-weights", 1144),
 	hardFind("grown-racks-weights", 1108),
 	hardFind("window-100-racks-weights", 1073),

@@ -45,15 +45,13 @@ func (n *network) runRound(mayWiden bool, leastTolerance, budget int64) {
 	n.roundsUp = false
 }
 
-// widestTolerance rises only slowly once the budget is spent. No round follows to mend
-// its errors, and it seldom saves much: see popular-racks-weights.
+// widestTolerance is what the budget left could narrow again: see window-piled. Once
+// that is spent it rises only slowly, as a wider one seldom saves much: see popular-racks-weights.
 func (n *network) widestTolerance(leastTolerance, budget int64) int64 {
-	const maxTolerance, budgetsPerStep = 1 << 58, 4
-	if n.work <= budget {
-		return maxTolerance
-	}
-	steps := min(max(n.work/budget/budgetsPerStep, 1), maxTolerance/leastTolerance)
-	return max(n.tolerance, steps*leastTolerance)
+	const maxTolerance, passesPerStep, budgetsPerStep = 1 << 58, 16, 4
+	passesLeft := (budget - n.work) / int64(len(n.arcs))
+	steps := max(passesLeft/passesPerStep, n.work/budget/budgetsPerStep, 1)
+	return max(n.tolerance, min(steps, maxTolerance/leastTolerance)*leastTolerance)
 }
 
 // worstError returns the least tolerance under which the invariant holds.

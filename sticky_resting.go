@@ -41,14 +41,14 @@ func (f *fineNetwork) keepAwake(s *section, inlets []inlet) []inlet {
 	return inlets[:awake]
 }
 
-// repairAndWake also starts over if one waking keeps leading to another.
+// repairAndWake also starts over if one waking keeps leading to another. Waking goes on
+// past the budget, since the best plan of a sample can be far from the best: see window-join.
 func (f *fineNetwork) repairAndWake(budget int64) {
 	for wakings := 0; ; wakings++ {
-		f.minimiseConvex(f.leastStep, budget)
-		awake, isStuck := len(f.arcs), f.excess > 0
-		if !f.hasResting() || !isStuck && f.work > budget {
+		if f.minimiseConvex(f.leastStep, budget); !f.hasResting() {
 			return
 		}
+		awake, isStuck := len(f.arcs), f.excess > 0
 		f.wakeSome(1<<wakings, isStuck)
 		isAnyWoken := len(f.arcs) > awake
 		if !isAnyWoken && !isStuck {

@@ -51,7 +51,6 @@ func TestOracleWithRestingInletsOnWideGroups(t *testing.T) {
 	require.GreaterOrEqual(t, naps.SomeWoke, 10, "%+v", naps)
 }
 
-// A spent budget ends the waking too, but never before every partition is placed.
 func TestRestingInletsCostOnlySpreadOnceTheBudgetIsSpent(t *testing.T) {
 	t.Parallel()
 	var naps assignor.Naps
@@ -97,4 +96,12 @@ func TestRestingInletsStartOverFromAPoorSample(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, c.settledScore(t, unbounded, syncs), c.checkOurs(t), "%+v", w)
 	}
+}
+
+// The best plan of this sample is 0.8% above the best of all.
+func TestRestingInletsWakeAfterTheBudgetIsSpent(t *testing.T) {
+	t.Parallel()
+	g := workload{members: 300, topics: 2000, partitions: 7, sizes: sizesRandom, reads: readsWindow, width: 600, join: 20}.build(t)
+	gap := spreadGap(t, g, 1, func(budget assignor.Option) *assignor.Balancer { return g.ours(benchSticky, budget) })
+	require.Less(t, gap, 0.1)
 }

@@ -11,7 +11,7 @@ import (
 const (
 	alwaysExactUpTo   = 10_000
 	spreadWorkPerArc  = 16
-	spreadWorkAtLeast = 1 << 22
+	spreadWorkAtLeast = 1 << 24
 )
 
 // guessSpread shares each lane as evenly as it could be on its own. If that gives
