@@ -42,7 +42,9 @@ func TestRebalanceMakesAtMost100Allocations(t *testing.T) {
 
 // These allocate the most of all that hunts have found.
 func TestHardGroupsMakeAtMost100Allocations(t *testing.T) {
-	assertAtMost100Allocations(t, huntFind("hunt", 441), hardFind("hard hunt", 3371), hardFind("islands", 94046), hardFind("sets", 95210), poorSample)
+	startsOver := poorSample
+	startsOver.unsorted, startsOver.rivalOneIn, startsOver.drainOneIn, startsOver.setSize = true, 9, 20, 1
+	assertAtMost100Allocations(t, huntFind("hunt", 441), hardFind("hard hunt", 3371), hardFind("islands", 94046), hardFind("sets", 95210), startsOver)
 }
 
 func assertAtMost100Allocations(t *testing.T, workloads ...workload) {
