@@ -46,10 +46,11 @@ func TestSpentBudgetCostsOnlySpread(t *testing.T) {
 }
 
 // spreadGap is how far above the best a budget leaves the spread, in percent.
-func spreadGap(t *testing.T, g benchGroup, budget int64, balancer func(assignor.Option) *assignor.Balancer) float64 {
+func spreadGap(t *testing.T, w workload, budget int64) float64 {
 	t.Helper()
+	g := w.build(t)
 	spreadWith := func(budget int64) float64 {
-		plan := mustSettle(t, balancer(assignor.WithSpreadBudget(budget)), g.testGroup, g.rules)
+		plan := mustSettle(t, g.ours(benchSticky, assignor.WithSpreadBudget(budget)), g.testGroup, g.rules)
 		return float64(scorePlan(g.testGroup, g.rules, plan).Spread)
 	}
 	return 100 * (spreadWith(budget)/spreadWith(math.MaxInt64) - 1)
@@ -70,8 +71,7 @@ func TestSpentBudgetKeepsTheToleranceNarrow(t *testing.T) {
 		// Widening freely just before it would leave over 8%.
 		{workload{members: 968, topics: 363, partitions: 45, reads: readsWindow, width: 191, start: startPiled, leave: 4}, 2_000_000, 2},
 	} {
-		g := c.build(t)
-		gap := spreadGap(t, g, c.budget, func(budget assignor.Option) *assignor.Balancer { return g.ours(benchSticky, budget) })
+		gap := spreadGap(t, c.workload, c.budget)
 		require.Positive(t, gap)
 		require.Less(t, gap, c.mostGap, "%+v", c.workload)
 	}

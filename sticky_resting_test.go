@@ -82,7 +82,8 @@ func TestRestingInletsScoreAsTheFullSolverDoes(t *testing.T) {
 // poorSample has subscriptions so tight that its sample holds no plan at all.
 var poorSample = workload{name: "poor-sample", members: 522, topics: 7888, partitions: 12, reads: readsWindow, width: 991, start: startGrown, join: 35}
 
-// Mending these samples would spend the budget, and leave the spread 31% and 6% above the best.
+// Mending the first sample would leave the spread 35% above the best. The second could
+// be mended, and checks a start over with racks and weights.
 func TestRestingInletsStartOverFromAPoorSample(t *testing.T) {
 	t.Parallel()
 	wrongPrices := workload{
@@ -101,7 +102,6 @@ func TestRestingInletsStartOverFromAPoorSample(t *testing.T) {
 // The best plan of this sample is 0.8% above the best of all.
 func TestRestingInletsWakeAfterTheBudgetIsSpent(t *testing.T) {
 	t.Parallel()
-	g := workload{members: 300, topics: 2000, partitions: 7, sizes: sizesRandom, reads: readsWindow, width: 600, join: 20}.build(t)
-	gap := spreadGap(t, g, 1, func(budget assignor.Option) *assignor.Balancer { return g.ours(benchSticky, budget) })
-	require.Less(t, gap, 0.1)
+	w := workload{members: 300, topics: 2000, partitions: 7, sizes: sizesRandom, reads: readsWindow, width: 600, join: 20}
+	require.Less(t, spreadGap(t, w, 1), 0.1)
 }
