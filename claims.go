@@ -24,6 +24,21 @@ type tidyClaims struct {
 
 func (g *Group) hasTidyClaims() bool { return g.tidy.ofMember != nil }
 
+// claimCounts returns how many partitions each member is the sole claimant of, or nil if
+// nobody claims any.
+func (g *Group) claimCounts() []int32 {
+	if g.hasTidyClaims() || g.claimantOf == nil {
+		return g.tidy.ofMember
+	}
+	counts := g.scratch.take(len(g.members))
+	for _, m := range g.claimantOf {
+		if m >= 0 {
+			counts[m]++
+		}
+	}
+	return counts
+}
+
 // resolveClaims gives each partition to its newest claim. An old claim that
 // nobody contests stands. A claim counts even on a topic that its member no
 // longer reads, since a cooperative member still holds that partition.

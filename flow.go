@@ -155,6 +155,10 @@ func (n *network) narrow() {
 	}
 	// Steps with no room do no harm, but are worth dropping once they are many.
 	n.isListed = n.isListed && !n.hasTokens() && 3*open > len(n.steps)
+	n.wipePrices()
+}
+
+func (n *network) wipePrices() {
 	for v := range n.nodes {
 		n.nodes[v].price = 0
 	}

@@ -95,6 +95,16 @@ func (c *coarseNetwork) addKeepArcs(st *stock) {
 
 func (c *coarseNetwork) keepArcsOf(st *stock) []arc { return c.arcs[st.firstKeep:st.endKeep] }
 
+func (c *coarseNetwork) balanceAndMinimiseCosts() {
+	if !c.isBalanced() {
+		c.balance()
+	}
+	c.seeksIslands = c.parts > 1 && c.partitionCount() >= c.islandsFrom
+	if c.hasCoarseCosts() {
+		c.minimiseCosts()
+	}
+}
+
 // minimiseCosts settles locality and moves in one search: see sparse-leave-racks.
 func (c *coarseNetwork) minimiseCosts() {
 	if c.movesOutrankSpread() {

@@ -6,7 +6,7 @@ import (
 )
 
 // SkippedShortcuts counts the shortcuts that [AssignSticky] would have taken.
-type SkippedShortcuts struct{ FreshAndEven, Matching, Twins, AsIfAlike, RacksTie, Tokens, WholePools, Resting, Islands int }
+type SkippedShortcuts struct{ FreshAndEven, Matching, Twins, AsIfAlike, RacksTie, Tokens, OneLevel, WholePools, Resting, Islands int }
 
 // AssignInFull is AssignSticky without its shortcuts.
 func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
@@ -24,8 +24,9 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 				skipped.AsIfAlike++
 			} else {
 				s := newSolver(task)
-				s.weighPiles(lanes)
+				s.chooseShortcuts(lanes)
 				skipped.Tokens += oneIf(s.seeksTokens)
+				skipped.OneLevel += oneIf(s.triesOneLevel)
 				skipped.WholePools += oneIf(s.balancesWholePools)
 				fine := s.solveCoarse(lanes)
 				skipped.Resting += oneIf(fine != nil && fine.hasResting())
@@ -51,7 +52,7 @@ func generalPath(solve func(s *solver, lanesByPool []int32)) StrategyFunc {
 		return p.fillWith(g, func(g *Group, p *Plan) {
 			task := newStickyTask(g, p)
 			s, lanes := newSolver(task), task.lanesByPool()
-			s.weighPiles(lanes)
+			s.chooseShortcuts(lanes)
 			solve(s, lanes)
 			task.copyToJoinedTopics()
 		})
@@ -73,6 +74,21 @@ func AssignWithErrands(always bool) StrategyFunc {
 			s.leastAllowance = 0
 		}
 		s.solveInFull(lanes)
+	})
+}
+
+// LevelTries counts the tries at one level, by how they ended.
+type LevelTries struct{ Met, Missed int }
+
+// Assign is the general path, which tries one level whatever the members own.
+func (tries *LevelTries) Assign() StrategyFunc {
+	return generalPath(func(s *solver, lanes []int32) {
+		s.triesOneLevel, s.balancesWholePools = s.hasCoarseCosts(), false
+		if fine := s.solveCoarse(lanes); fine != nil {
+			tries.Met += oneIf(!s.coarse.isBalanced())
+			tries.Missed += oneIf(s.triesOneLevel && s.coarse.isBalanced())
+			fine.solve()
+		}
 	})
 }
 

@@ -16,6 +16,7 @@ type solver struct {
 	unit      []int32 // by member: the cost of its first partition
 	leastStep int64   // by which a member's partition costs more than the one before
 
+	triesOneLevel      bool
 	balancesWholePools bool
 	sampling           sampling
 	islandsFrom        int // partitions
@@ -47,7 +48,7 @@ func (task *stickyTask) solve() {
 
 func (task *stickyTask) solveByFlow(lanesByPool []int32) {
 	s := newSolver(task)
-	s.weighPiles(lanesByPool)
+	s.chooseShortcuts(lanesByPool)
 	s.solveInFull(lanesByPool)
 }
 
@@ -64,8 +65,8 @@ func newSolver(task *stickyTask) *solver {
 	return s
 }
 
-// weighPiles turns on the shortcuts that pay where piles are many and small.
-func (s *solver) weighPiles(lanesByPool []int32) {
+// chooseShortcuts turns on those that are likely to pay in this group.
+func (s *solver) chooseShortcuts(lanesByPool []int32) {
 	var piles, stocks int64 // at most
 	var pool, room int32 = none, 0
 	for _, t := range lanesByPool {
@@ -77,8 +78,9 @@ func (s *solver) weighPiles(lanesByPool []int32) {
 	}
 	const smallPile, candidatesPerStock, fewStocks = 3, 64, 8
 	s.seeksTokens = smallPile*piles > int64(s.partitionCount())
-	// A few stocks make a network too small to repay a second one: see odd-small-racks.
-	s.balancesWholePools = s.rackSetOf != nil && stocks > fewStocks && candidatesPerStock*stocks > int64(len(s.candidates.items))
+	s.triesOneLevel = s.hasCoarseCosts() && s.wasAtOneLevel()
+	// A few stocks make a network too small to repay a second one.
+	s.balancesWholePools = !s.triesOneLevel && s.rackSetOf != nil && stocks > fewStocks && candidatesPerStock*stocks > int64(len(s.candidates.items))
 }
 
 func (s *solver) solveInFull(lanesByPool []int32) {
@@ -97,12 +99,8 @@ func (s *solver) solveCoarse(lanesByPool []int32) *fineNetwork {
 	if s.takeInventory(lanesByPool, nil, int32(s.partitionCount())); len(s.piles) == 0 {
 		return nil
 	}
-	if coarse.build(); !coarse.isBalanced() {
-		coarse.balance()
-	}
-	s.seeksIslands = coarse.parts > 1 && s.partitionCount() >= s.islandsFrom
-	if s.rackSetOf != nil || s.movesOutrankSpread() {
-		coarse.minimiseCosts()
+	if coarse.build(); !s.triesOneLevel || !coarse.minimiseCostsAtOneLevel() {
+		coarse.balanceAndMinimiseCosts()
 	}
 	coarse.fixAcyclicArcs()
 	coarse.settleKeepers()
@@ -125,6 +123,8 @@ func (f *fineNetwork) solve() {
 
 // movesOutrankSpread is also false if there is nothing to move.
 func (s *solver) movesOutrankSpread() bool { return s.claimants != nil && !s.balancer.evenTopics }
+
+func (s *solver) hasCoarseCosts() bool { return s.rackSetOf != nil || s.movesOutrankSpread() }
 
 // addShares starts a network with the members' shares, closed. Each holds what
 // the plan gives its member for good.
