@@ -79,7 +79,7 @@ func (s *solver) chooseShortcuts(lanesByPool []int32) {
 	const smallPile, candidatesPerStock, fewStocks = 3, 64, 8
 	s.seeksTokens = smallPile*piles > int64(s.partitionCount())
 	s.triesOneLevel = s.hasCoarseCosts() && s.wasAtOneLevel()
-	// A few stocks make a network too small to repay a second one.
+	// A few stocks make a network too small to repay a second one: see racks.fresh.
 	s.balancesWholePools = !s.triesOneLevel && s.rackSetOf != nil && stocks > fewStocks && candidatesPerStock*stocks > int64(len(s.candidates.items))
 }
 
