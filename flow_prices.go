@@ -19,6 +19,7 @@ func (n *network) priceFromDeficits() bool {
 		}
 	}
 	n.searchBack(sources, math.MaxInt64)
+	n.isStuck = len(n.active) < sources
 	for _, v := range unbalanced {
 		if n.heights[v] == unvisited {
 			n.heights[v], n.touched = stranded, append(n.touched, v)

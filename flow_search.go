@@ -22,6 +22,7 @@ type search struct {
 	heap          []heapEntry
 
 	excess, deficit int64
+	isStuck         bool // the latest phase met a source with no way to any deficit
 
 	// mirror is back while the search sees the network in reverse, with excess and
 	// prices negated, and otherwise 0. A phase serves many sources from one

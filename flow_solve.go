@@ -21,11 +21,14 @@ func (n *network) drainAll(goOn func(moved int64) bool) {
 	}
 }
 
-// drainWithin says whether so many phases are enough to solve the network.
-func (n *network) drainWithin(phases int) bool {
-	n.drainAll(func(int64) bool {
-		phases--
-		return phases > 0
+// tryToDrain gives up once some excess has no way on, or the pace so far promises no
+// early end: see nested-whole-topics and window.topics. It says whether it finished.
+func (n *network) tryToDrain() bool {
+	const leastPhases, mostPhases = 3, 24
+	var phases, moved int64
+	n.drainAll(func(more int64) bool {
+		phases, moved = phases+1, moved+more
+		return !n.isStuck && (phases < leastPhases || phases*(moved+n.excess) <= mostPhases*moved)
 	})
 	return n.excess == 0
 }

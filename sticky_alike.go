@@ -166,8 +166,7 @@ func (s *alikeSolver) spreadByFlow() bool {
 	}
 	fine := flow.newFineNetwork(routes, nil)
 	fine.guessSpread()
-	const fewPhases = 3
-	if !fine.drainWithin(fewPhases) {
+	if !fine.tryToDrain() {
 		return false
 	}
 	fine.deal()

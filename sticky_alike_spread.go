@@ -41,12 +41,12 @@ func (s *alikeSolver) spreadByLane() (misplaced int32) {
 		l.holdings = make([]holding, 0, s.givers+1)
 	}
 	for _, t := range s.lanes {
-		if s.free[t] > 0 || s.givers > 0 {
-			misplaced += l.pour(t)
+		if (s.free[t] > 0 || s.givers > 0) && !l.pour(t) {
+			return unbounded // no repair could make room for it
 		}
 		l.endOf[t] = int32(len(l.portions))
 	}
-	if misplaced += s.misplaced(); misplaced > 0 {
+	if misplaced = s.misplaced(); misplaced > 0 {
 		return misplaced
 	}
 	if s.needy > 0 {
@@ -96,8 +96,8 @@ func (l *laneSpreader) mostPortions() int {
 }
 
 // pour fills a lane's portions to just below its water level, and keeps those that
-// have or could get something. It returns how many partitions found no room.
-func (l *laneSpreader) pour(t int32) (left int32) {
+// have or could get something. It says whether the lane's takers have room for it.
+func (l *laneSpreader) pour(t int32) (fits bool) {
 	owners, pool, units := l.plan.ownersOf(t), l.poolOf[t], l.free[t]
 	candidates, size := l.candidates.at(pool), int32(len(owners))
 	// Every holder is in both lists, so the shorter one will do.
@@ -110,13 +110,13 @@ func (l *laneSpreader) pour(t int32) (left int32) {
 	if l.givers > 0 {
 		l.listHoldings(holders)
 	}
-	if units > 0 || len(l.holdings) > 0 {
+	if fits = true; units > 0 || len(l.holdings) > 0 {
 		portions, spare, spareRoom := l.fillToWaterLevel(l.takersOf(pool), units, 1+(size-1)/int32(len(candidates)), size)
 		l.keepPortions(portions)
-		l.spareOf[t], left = spare, max(spare-spareRoom, 0)
+		l.spareOf[t], fits = spare, spare <= spareRoom
 	}
 	clearTally(l.held, holders)
-	return left
+	return fits
 }
 
 // tally counts owners, one place up so that noMember needs no test.

@@ -75,3 +75,16 @@ func TestSpentBudgetMergesNearTies(t *testing.T) {
 	}
 	require.Less(t, workPerArcAsGiven(t, w, assignor.WithSpreadBudget(100_000)), int64(35))
 }
+
+// These take over three phases. To give up on them would add over half to the time.
+func TestNearMissesAreRepairedWhileThePaceHolds(t *testing.T) {
+	t.Parallel()
+	for _, w := range []workload{
+		{members: 26, topics: 125, partitions: 36, sizes: sizesRandom, reads: readsRandom, width: 46, start: startFresh},
+		{members: 75, topics: 40, partitions: 2500, sizes: sizesRandom, reads: readsTeams, width: 2, start: startScattered, join: 17, leave: 6},
+	} {
+		var skipped assignor.SkippedShortcuts
+		requireFullSolversScore(t, w, &skipped)
+		require.Equal(t, 1, skipped.AsIfAlike, "%+v", w)
+	}
+}
