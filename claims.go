@@ -24,10 +24,9 @@ type tidyClaims struct {
 
 func (g *Group) hasTidyClaims() bool { return g.tidy.ofMember != nil }
 
-// claimCounts returns how many partitions each member is the sole claimant of, or nil if
-// nobody claims any.
+// claimCounts returns how many partitions each member is the sole claimant of.
 func (g *Group) claimCounts() []int32 {
-	if g.hasTidyClaims() || g.claimantOf == nil {
+	if g.hasTidyClaims() {
 		return g.tidy.ofMember
 	}
 	counts := g.scratch.take(len(g.members))

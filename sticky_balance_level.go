@@ -14,6 +14,9 @@ import (
 // balanced as they could be if all read everything. Without that hint a try often
 // fails, which can treble the time: see sparse-leave-racks.
 func (s *solver) wasAtOneLevel() bool {
+	if s.claimants == nil { // as for twins, which the group's claims do not number
+		return false
+	}
 	owners, dearestOwned, cheapestNext := 0, int64(0), int64(math.MaxInt64)
 	for m, owned := range s.claimCounts() {
 		if owned > 0 {

@@ -46,3 +46,13 @@ func TestFreshTwinsNeedNoTableOfTopicsByMembers(t *testing.T) {
 		require.Less(t, g.input(benchCooperative).allocatedBytes(t, g.ours(benchCooperative)), uint64(3<<20), "%+v", w)
 	}
 }
+
+// A tie on one topic of a set voids a sole claim on the other. The group is then solved as
+// fresh, by twins, though a member that is the first of none claims something.
+func TestTwinsIgnoreClaimsThatASetVoids(t *testing.T) {
+	t.Parallel()
+	g := workload{members: 12, topics: 4, partitions: 6, start: startFresh, zones: 2, replicas: 1, setSize: 2}.build(t)
+	lead, other := g.Topics[0].Name, g.Topics[1].Name
+	claimed := g.after(testPlan{g.Members[0].ID: {other: {0}}, g.Members[1].ID: {other: {0}}, g.Members[11].ID: {lead: {0}}})
+	require.NoError(t, checkOptimal(claimed, g.rules, mustSettle(t, g.rules.balancer(false), claimed, g.rules)))
+}
