@@ -141,7 +141,7 @@ func TestShortcutsScoreAsTheFullSolverDoes(t *testing.T) {
 		maker := newGroupMaker(seed, groupSize{Members: 12, Topics: 5, Partitions: 16}, features(seed/2*(seed%2))&allFeatures)
 		g := maker.event(maker.group())
 		rules := maker.rules(g)
-		inFull := assignor.New("in-full", rules.pinThen(skipped.AssignInFull), rules.options()...)
+		inFull := rules.balancerWith(skipped.AssignInFull)
 		want, got := scorePlan(g, rules, mustSettle(t, inFull, g, rules)), scorePlan(g, rules, mustSettle(t, rules.balancer(false), g, rules))
 		require.Equal(t, rules.rank(want), rules.rank(got), "seed %d\nrules: %#v\ngroup: %v", seed, rules, g)
 	}
@@ -167,7 +167,7 @@ func TestManyRacksScoreAsTheFullSolverDoes(t *testing.T) {
 func requireFullSolversScore(t *testing.T, w workload, skipped *assignor.SkippedShortcuts) {
 	t.Helper()
 	g := w.build(t)
-	inFull := assignor.New("in-full", assignor.StrategyFunc(skipped.AssignInFull), g.rules.options()...)
+	inFull := g.rules.balancerWith(skipped.AssignInFull)
 	score := func(b *assignor.Balancer) planScore {
 		return scorePlan(g.testGroup, g.rules, mustSettle(t, b, g.testGroup, g.rules))
 	}
@@ -203,7 +203,7 @@ func TestOracleWithErrands(t *testing.T) {
 		}
 		g := w.build(t)
 		plan := func(errands bool) testPlan {
-			return mustSettle(t, assignor.New("errands", assignor.AssignWithErrands(errands), g.rules.options()...), g.testGroup, g.rules)
+			return mustSettle(t, g.rules.balancerWith(assignor.AssignWithErrands(errands)), g.testGroup, g.rules)
 		}
 		with := plan(true)
 		require.NoError(t, checkOptimal(g.testGroup, g.rules, with), "seed %d: %+v", seed, w)
@@ -326,12 +326,17 @@ func (rules testRules) balancer(cooperative bool, more ...assignor.Option) *assi
 	case custom && cooperative:
 		return assignor.NewCooperative("pinned", rules.pinThen(assignor.AssignSticky), opts...)
 	case custom:
-		return assignor.New("pinned", rules.pinThen(assignor.AssignSticky), opts...)
+		return rules.balancerWith(assignor.AssignSticky, more...)
 	case cooperative:
 		return assignor.CooperativeSticky(opts...)
 	default:
 		return assignor.Sticky(opts...)
 	}
+}
+
+// balancerWith returns a silent eager balancer that pins as the rules say, and leaves the rest to assign.
+func (rules testRules) balancerWith(assign assignor.StrategyFunc, more ...assignor.Option) *assignor.Balancer {
+	return assignor.New("pinned", rules.pinThen(assign), rules.options(more...)...)
 }
 
 func (rules testRules) pinThen(assign assignor.StrategyFunc) assignor.StrategyFunc {

@@ -9,21 +9,17 @@ import (
 	"github.com/kgo-assignor/assignor"
 )
 
-// Islands and blocks are only for large groups unless they are forced.
-func layoutBalancer(seen *assignor.Layouts, rules testRules) *assignor.Balancer {
-	return assignor.New("layouts", rules.pinThen(seen.Assign()), rules.options()...)
-}
-
 func requireEveryLayout(t *testing.T, seen assignor.Layouts) {
 	t.Helper()
 	require.GreaterOrEqual(t, min(seen.Islands, seen.SharedCrews, seen.BlocksOfCrews, seen.BlocksOfPools), 5, "%+v", seen)
 }
 
+// Islands and blocks are only for large groups unless they are forced.
 func TestOracleWithIslandsAndBlocks(t *testing.T) {
 	t.Parallel()
 	var seen assignor.Layouts
 	for seed := range trialSeeds(400) {
-		requireOptimalHistory(t, seed, allFeatures, func(rules testRules) *assignor.Balancer { return layoutBalancer(&seen, rules) })
+		requireOptimalHistory(t, seed, allFeatures, func(rules testRules) *assignor.Balancer { return rules.balancerWith(seen.Assign()) })
 	}
 	requireEveryLayout(t, seen)
 }
@@ -42,7 +38,7 @@ func TestOracleWithIslandsAndBlocksOnWideGroups(t *testing.T) {
 			evenTopics: seed%2 == 0, maxWeight: []int{0, 7, 10_000}[seed%3],
 		}
 		g := w.build(t)
-		plan := mustSettle(t, layoutBalancer(&seen, g.rules), g.testGroup, g.rules)
+		plan := mustSettle(t, g.rules.balancerWith(seen.Assign()), g.testGroup, g.rules)
 		require.NoError(t, checkOptimal(g.testGroup, g.rules, plan), "seed %d: %+v", seed, w)
 	}
 	requireEveryLayout(t, seen)

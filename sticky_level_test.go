@@ -10,15 +10,11 @@ import (
 )
 
 // A try at one level seldom misses unless it is forced.
-func oneLevelBalancer(tries *assignor.LevelTries, rules testRules) *assignor.Balancer {
-	return assignor.New("one-level", rules.pinThen(tries.Assign()), rules.options()...)
-}
-
 func TestOracleAtOneLevel(t *testing.T) {
 	t.Parallel()
 	var tries assignor.LevelTries
 	for seed := range trialSeeds(256) {
-		requireOptimalHistory(t, seed, allFeatures, func(rules testRules) *assignor.Balancer { return oneLevelBalancer(&tries, rules) })
+		requireOptimalHistory(t, seed, allFeatures, func(rules testRules) *assignor.Balancer { return rules.balancerWith(tries.Assign()) })
 	}
 	require.GreaterOrEqual(t, min(tries.Met, tries.Missed), 50, "%+v", tries)
 }
@@ -36,7 +32,7 @@ func TestOracleAtOneLevelOnWideGroups(t *testing.T) {
 			evenTopics: seed%4 == 0, maxWeight: []int{0, 7, 10_000}[seed%3],
 		}
 		g := w.build(t)
-		plan := mustSettle(t, oneLevelBalancer(&tries, g.rules), g.testGroup, g.rules)
+		plan := mustSettle(t, g.rules.balancerWith(tries.Assign()), g.testGroup, g.rules)
 		require.NoError(t, checkOptimal(g.testGroup, g.rules, plan), "seed %d: %+v", seed, w)
 	}
 	require.GreaterOrEqual(t, min(tries.Met, tries.Missed), 5, "%+v", tries)
@@ -59,6 +55,6 @@ func TestOneLevelIsTriedWhereTheGroupHadOne(t *testing.T) {
 		var skipped assignor.SkippedShortcuts
 		c.members, c.topics, c.partitions, c.zones, c.replicas = 30, 20, 25, 3, 1
 		requireFullSolversScore(t, c.workload, &skipped)
-		require.Equal(t, c.tries, min(skipped.OneLevel, 1), c.name)
+		require.Equal(t, c.tries, skipped.OneLevel, c.name)
 	}
 }

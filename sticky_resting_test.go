@@ -15,7 +15,7 @@ import (
 func restingBalancer(naps *assignor.Naps, seed uint64, rules testRules, more ...assignor.Option) *assignor.Balancer {
 	least, perMove, mostWakings := int(seed%3), int(seed/3%2), []int{10, 10, 10, 1, 0}[seed%5]
 	mostUpsetPercent := []int{1000, 1000, 1000, 1000, 1000, 15, 0}[seed%7]
-	return assignor.New("resting", rules.pinThen(naps.Assign(least, perMove, mostWakings, mostUpsetPercent)), rules.options(more...)...)
+	return rules.balancerWith(naps.Assign(least, perMove, mostWakings, mostUpsetPercent), more...)
 }
 
 func TestOracleWithRestingInlets(t *testing.T) {
