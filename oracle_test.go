@@ -263,11 +263,8 @@ func (trial oracleTrial) run(t *testing.T, f features) {
 		for step := range trial.rebalances {
 			rules := maker.rules(g)
 			plan, _, err := settle(rules.balancer(cooperative), g, rules)
-			if err == nil && cooperative && newRuleBook(g, rules).keeperMustLetGo() {
-				// The second round cannot know that slot's keeper, so it answers for its own input.
-				var first testPlan
-				first, err = runRound(rules.balancer(true), g)
-				g = g.after(first)
+			if err == nil && cooperative {
+				g, err = inputOfLastRound(g, rules)
 			}
 			if err == nil {
 				err = trial.judge(g, rules, plan)
@@ -278,6 +275,16 @@ func (trial oracleTrial) run(t *testing.T, f features) {
 			}
 		}
 	}
+}
+
+// inputOfLastRound returns the group that a settled cooperative plan answers for. That is g,
+// unless a keeper must let go of a slot, since the second round cannot know who that was.
+func inputOfLastRound(g testGroup, rules testRules) (testGroup, error) {
+	if !newRuleBook(g, rules).keeperMustLetGo() {
+		return g, nil
+	}
+	first, err := runRound(rules.balancer(true), g)
+	return g.after(first), err
 }
 
 // trialSeeds yields this many seeds, unless the flags ask for others.
