@@ -1,6 +1,9 @@
 package assignor
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A tie is stored in place of a claimant. It names one of the tied members, so
 // that a later claim can be compared with theirs. tie is its own inverse.
@@ -52,7 +55,9 @@ func (g *Group) resolveClaims(r *roster, indexOf []int32) {
 			reader.read(int32(m), claims, r.classTopics.at(g.members[m].class))
 		}
 	}
-	if g.claimantOf != nil && reader.isTidy {
+	if !slices.ContainsFunc(g.claimantOf, func(m int32) bool { return m != noMember }) {
+		g.claimantOf = nil // or claims that were dropped would change how the solver breaks ties
+	} else if reader.isTidy {
 		g.tidy = reader.counts(indexOf)
 	}
 }

@@ -1,8 +1,10 @@
 package assignor_test
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,31 +27,61 @@ func oddJoin(k *groupMaker, p wireProtocol, m testMember) []byte {
 		meta.OwnedPartitions = append(meta.OwnedPartitions, entry)
 		sticky.CurrentAssignment = append(sticky.CurrentAssignment, kmsg.StickyMemberMetadataCurrentAssignment(entry))
 	}
-	if p.name == "sticky" {
+	if m.Rack != "" {
+		meta.Rack = &m.Rack
+	}
+	if profile := wireProfile(m); p.cooperative {
+		meta.UserData = append(binary.BigEndian.AppendUint32(nil, uint32(m.Generation)), profile...)
+	} else if p.sticky {
+		sticky.CurrentAssignment = append(sticky.CurrentAssignment, kmsg.StickyMemberMetadataCurrentAssignment{Topic: string(profile)})
 		meta.UserData = sticky.AppendTo(nil)
 	}
 	return meta.AppendTo(nil)
 }
 
 func TestOddInputGivesTheCleanResult(t *testing.T) {
+	t.Parallel()
 	for _, p := range wireProtocols {
-		for seed := range uint64(100) {
-			k := newGroupMaker(seed, groupSize{Members: 6, Topics: 4, Partitions: 8}, 0)
-			clean := k.event(k.group())
-			odd := clean.shuffled(k.Rand)
-			odd.Topics = append(odd.Topics, testTopic{Name: "zero"}, testTopic{Name: "negative", Partitions: pickOne(k.Rand, []int32{-1, math.MinInt32})})
-			for i, m := range odd.Members {
-				odd.Members[i].Join = oddJoin(k, p, m)
+		for seed := range trialSeeds(128) {
+			f := features(seed/2*(seed%2)) & allFeatures &^ featurePins
+			if !p.sticky {
+				f &= featureRacks
 			}
-			want, err := runRound(p.ours(), clean)
-			require.NoError(t, err)
-			got, _, err := wireCheckLeader(p, testRules{}, odd)
-			require.NoError(t, err, "%s, seed %d", p.name, seed)
-			require.Equal(t, want, got.plan, "%s, seed %d", p.name, seed)
-			require.Empty(t, got.problems)
-			require.Empty(t, got.log)
+			k := newGroupMaker(seed, groupSize{Members: 14, Topics: 8, Partitions: 30}, f)
+			requireCleanResult(t, k, p, k.event(k.group()))
 		}
 	}
+}
+
+// In these groups the solver breaks ties another way if it expects claims.
+func TestOddClaimsThatAreAllDroppedLeaveAGroupFresh(t *testing.T) {
+	t.Parallel()
+	for _, w := range []workload{
+		{members: 72, topics: 42, partitions: 21, reads: readsWindow, width: 8, maxWeight: 7},
+		{members: 80, topics: 46, partitions: 6, sizes: sizesSkewed, reads: readsRandom, width: 3},
+		{members: 87, topics: 44, partitions: 9, reads: readsNested, maxWeight: 7},
+	} {
+		w.start, w.zones, w.replicas = startFresh, 3, 2
+		for _, p := range wireProtocols[2:] {
+			requireCleanResult(t, newGroupMaker(0, smallGroups, featureRacks), p, w.build(t).testGroup)
+		}
+	}
+}
+
+func requireCleanResult(t *testing.T, k *groupMaker, p wireProtocol, clean testGroup) {
+	t.Helper()
+	rules, odd := k.rules(clean), clean.shuffled(k.Rand)
+	odd.Topics = append(odd.Topics, testTopic{Name: "zero"}, testTopic{Name: "negative", Partitions: pickOne(k.Rand, []int32{-1, math.MinInt32})})
+	for i, m := range odd.Members {
+		odd.Members[i].Join = oddJoin(k, p, m)
+	}
+	want, err := wireLead(p, rules, clean)
+	require.NoError(t, err)
+	got, _, err := wireCheckLeader(p, rules, odd)
+	require.NoError(t, err, "%s\nrules: %#v\ngroup: %v", p.name, rules, clean)
+	require.Equal(t, want.plan, got.plan, "%s\nrules: %#v\ngroup: %v", p.name, rules, clean)
+	require.Equal(t, want.problems, got.problems)
+	require.Equal(t, strings.Count(want.log, "\n"), strings.Count(got.log, "\n"), got.log)
 }
 
 func TestOddRepeatedMemberCountsOnce(t *testing.T) {
