@@ -44,7 +44,25 @@ func TestRebalanceMakesAtMost100Allocations(t *testing.T) {
 func TestHardGroupsMakeAtMost100Allocations(t *testing.T) {
 	startsOver := poorSample
 	startsOver.unsorted, startsOver.rivalOneIn, startsOver.drainOneIn, startsOver.setSize = true, 9, 20, 1
-	assertAtMost100Allocations(t, huntFind("hunt", 441), hardFind("hard hunt", 3371), hardFind("islands", 94046), hardFind("sets", 95210), startsOver)
+	assertAtMost100Allocations(t, huntFind("hunt", 441), hardFind("hard hunt", 3371), hardFind("islands", 94046), hardFind("sets", 95210), startsOver, everyStage)
+}
+
+// everyStage has about as many rack sets as partitions, and takes each stage of the solver.
+var everyStage = workload{
+	name: "every-stage", members: 118, topics: 153, partitions: 37, sizes: sizesRandom, reads: readsRandom, width: 142, join: 14, leave: 4,
+	unsorted: true, zones: 100, replicas: 3, evenTopics: true, maxWeight: 1000, drainOneIn: 20, setSize: 2,
+}
+
+func TestTopicsWithoutRackMetadataCostNoAllocationEach(t *testing.T) {
+	allocations := func(missing int) float64 {
+		g := workload{members: 10, topics: 2500, partitions: 3, zones: 3, replicas: 1}.build(t)
+		for i := range missing {
+			g.Topics[i].Racks = nil
+		}
+		return g.input(benchRange).ownAllocations(t, g.ours(benchRange))
+	}
+	const slack = 4 // starting a goroutine allocates only at times
+	assert.LessOrEqual(t, allocations(2400), allocations(10)+slack)
 }
 
 func assertAtMost100Allocations(t *testing.T, workloads ...workload) {

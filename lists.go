@@ -7,11 +7,16 @@ package assignor
 type slab struct {
 	free  []int32
 	chunk int // the size of a shared allocation, once it is above the least
+
+	allocations, allocated int // by take
 }
 
 const (
 	leastChunk     = 512
 	slicesPerChunk = 8
+	// Most rebalances need no more allocations than this. One that takes every stage would
+	// need over twice as many, so each further one leaves room for half of all before it.
+	tightAllocations = 12
 )
 
 // expect makes slices of up to about this length share allocations.
@@ -20,14 +25,21 @@ func (s *slab) expect(length int) { s.chunk = max(s.chunk, slicesPerChunk*length
 func (s *slab) take(n int) []int32 {
 	if n > len(s.free) {
 		chunk := max(s.chunk, leastChunk)
-		if n > chunk/4 {
-			return make([]int32, n)
+		if s.allocations >= tightAllocations {
+			chunk = max(chunk, n+s.allocated/2)
+		} else if n > chunk/4 {
+			return s.allocate(n)
 		}
-		s.free = make([]int32, chunk)
+		s.free = s.allocate(chunk)
 	}
 	taken := s.free[:n:n]
 	s.free = s.free[n:]
 	return taken
+}
+
+func (s *slab) allocate(n int) []int32 {
+	s.allocations, s.allocated = s.allocations+1, s.allocated+n
+	return make([]int32, n)
 }
 
 // reserve lets the next slices, of this size in all, share one allocation.

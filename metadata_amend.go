@@ -45,7 +45,7 @@ func (p *Plan) changedPartitions(most int) (changed []int32, areFew bool) {
 			return nil, false
 		}
 		if len(changed) == cap(changed) {
-			changed = append(make([]int32, 0, most), changed...)
+			changed = append(p.group.scratch.take(most)[:0], changed...)
 		}
 		changed = append(changed, int32(part))
 	}

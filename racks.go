@@ -62,6 +62,7 @@ func (g *Group) racksToFollow() *rackMap {
 		return nil
 	}
 	racks := g.rackMap()
+	g.problems = withRoom(g.problems, len(racks.unknownTopics))
 	for _, t := range racks.unknownTopics {
 		g.report(ProblemRacks, g.topicNames[t], "the leader's metadata lacks some of its replicas, so those count as remote")
 	}
@@ -86,8 +87,9 @@ const fewRacks = 7
 
 func newRackMap(g *Group) *rackMap {
 	var scratch slab // not the group's: this may run on any goroutine
-	scratch.reserve(len(g.members) + g.partitionCount() + leastChunk)
+	scratch.reserve(len(g.members) + g.partitionCount() + len(g.topicNames) + leastChunk)
 	r := &rackMap{rackOf: scratch.takeFilled(len(g.members), none), setOf: scratch.take(g.partitionCount())}
+	r.unknownTopics = scratch.take(len(g.topicNames))[:0]
 	r.placeMembers(g, &scratch)
 	r.placeReplicas(g, &scratch)
 	return r

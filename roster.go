@@ -70,7 +70,7 @@ func (r *roster) admitMembers(read *joinReader, mayRepeat bool, scratch *slab) [
 		ids = newHashIndex(scratch, len(joins))
 	}
 	var topics []byte
-	var failed []int32
+	failed := read.order[:0] // in the places that the loop has passed
 	var hash, class int32
 	kept := 0
 	for n, i := range read.order {
@@ -78,7 +78,7 @@ func (r *roster) admitMembers(read *joinReader, mayRepeat bool, scratch *slab) [
 		switch end := read.topicsEnd[n]; end {
 		case unreadableJoin:
 			r.reportUnreadable(m.id(), read.failure(m))
-			failed = append(withRoom(failed, 1), i)
+			failed = append(failed, i)
 			continue
 		case sameTopics:
 		default:
@@ -99,9 +99,10 @@ func (r *roster) admitMembers(read *joinReader, mayRepeat bool, scratch *slab) [
 		kept++
 	}
 	r.members = read.members[:kept]
+	r.unreadable = withRoom(r.unreadable, len(failed))
 	for _, i := range failed {
 		if !mayRepeat || r.enrol(&ids, joins, i) {
-			r.unreadable = append(withRoom(r.unreadable, 1), joins[i].MemberID)
+			r.unreadable = append(r.unreadable, joins[i].MemberID)
 		}
 	}
 	return classes.topicLists
