@@ -69,6 +69,14 @@ var worstWorkloads = []workload{
 	},
 	{name: "window-join", members: 616, topics: 13_247, partitions: 7, sizes: sizesRandom, reads: readsWindow, width: 2439, join: 176},
 	{name: "window-piled", members: 2906, topics: 1091, partitions: 91, reads: readsWindow, width: 573, start: startPiled, leave: 17, unsorted: true},
+	{
+		name: "nested-load", members: 5878, topics: 430, partitions: 232, sizes: sizesSkewed, reads: readsNested, start: startRange,
+		join: 33, leave: 8, rivalOneIn: 20, zones: 100, replicas: 3, maxWeight: 1000, setSize: 2, load: true,
+	},
+	{
+		name: "window-piled-load", members: 2818, topics: 5, partitions: 20_000, sizes: sizesRandom, reads: readsWindow, width: 3,
+		start: startPiled, join: 146, leave: 1409, unsorted: true, rivalOneIn: 2, zones: 5, replicas: 2, load: true,
+	},
 	hardFind("dense-racks-weights", 1144),
 	hardFind("grown-racks-weights", 1108),
 	hardFind("window-100-racks-weights", 1073),

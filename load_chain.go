@@ -125,11 +125,16 @@ func (c *chainSearch) shedOne(m int32) bool {
 		}
 		return c.items[i].load
 	}
-	slices.SortFunc(choices, func(a, b int32) int { return cmp.Or(cmp.Compare(distance(a), distance(b)), cmp.Compare(a, b)) })
+	inOrder := func(a, b int32) int { return cmp.Or(cmp.Compare(distance(a), distance(b)), cmp.Compare(a, b)) }
+	// The first mostly does, which spares a member with thousands the sort: see window-piled-load.
+	if c.passAlongChain(slices.MinFunc(choices, inOrder)) {
+		return true
+	}
+	slices.SortFunc(choices, inOrder)
 	choices = slices.CompactFunc(choices, func(a, b int32) bool {
 		return c.items[a].load == c.items[b].load && c.items[a].pool == c.items[b].pool
 	})
-	if slices.ContainsFunc(choices, c.passAlongChain) {
+	if slices.ContainsFunc(choices[1:], c.passAlongChain) {
 		return true
 	}
 	return !c.isTrying && (slices.ContainsFunc(choices, func(i int32) bool { return c.displace(i, true) }) ||

@@ -30,10 +30,10 @@ func newLoadPasses(task *stickyTask) (busy, quiet *loadPass) {
 		perWeight: make([]float64, members), count: task.scratch.take(members),
 		takesPart: flags[:members], isNew: flags[members : 2*members], isHungry: flags[2*members:],
 	}
-	shared.receivers.init(task)
 	busy, quiet = &passes[0], &passes[1]
 	*busy = loadPass{stickyTask: task, loadMembers: shared, held: held[:members]}
 	*quiet = loadPass{stickyTask: task, loadMembers: shared, held: held[members:]}
+	shared.receivers.init(busy)
 
 	loads := task.laneLoads()
 	heaviest := busy.holdPins(loads)

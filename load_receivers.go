@@ -1,7 +1,5 @@
 package assignor
 
-import "math"
-
 // receivers finds the lowest candidate for the items of one run, among all or
 // among the local ones. A zone is a rack's number plus one; zone 0 has the
 // members with no rack, which are local to everything.
@@ -9,16 +7,21 @@ type receivers struct {
 	run     int32
 	typical int64 // members rank by their level with this much more load
 
-	heapOf  []levelHeap // by zone: its members
-	zones   levelHeap   // those in use; a level here may lag behind the zone's own
-	entries []ranked    // the heaps' memory
-	size    []int32     // by zone; all 0 between calls
+	heapOf []lazyHeap // by zone: its admitted members, and room for the rest
+	zones  levelHeap  // those in use; a level here may lag behind the zone's own
 }
 
-func (r *receivers) init(task *stickyTask) {
-	zones := int(task.rackCount) + 1
-	entries := make([]ranked, zones+len(task.members))
-	*r = receivers{heapOf: make([]levelHeap, zones), zones: entries[:0:zones], entries: entries[zones:], size: task.scratch.take(zones)}
+func (r *receivers) init(p *loadPass) {
+	zones := int(p.rackCount) + 1
+	entries, sizes := make([]ranked, zones+len(p.members)), p.scratch.take(zones)
+	*r = receivers{heapOf: make([]lazyHeap, zones), zones: entries[:0:zones]}
+	for m := range p.members {
+		sizes[p.zoneOf(int32(m))]++
+	}
+	entries = entries[zones:]
+	for zone, size := range sizes {
+		r.heapOf[zone].levelHeap, entries = entries[:0:size], entries[size:]
+	}
 }
 
 func (p *loadPass) zoneOf(m int32) int32 {
@@ -38,31 +41,21 @@ func (r *receivers) prepare(p *loadPass, item *loadItem, rule *sweepRule) {
 
 func (r *receivers) rank(p *loadPass, candidates []int32, rule *sweepRule) {
 	for _, zone := range r.zones {
-		r.heapOf[zone.id] = nil
+		r.heapOf[zone.id] = lazyHeap{levelHeap: r.heapOf[zone.id].levelHeap[:0]}
 	}
 	r.zones = r.zones[:0]
-	if p.rackSetOf == nil {
-		r.zones, r.size[0] = append(r.zones, ranked{}), int32(len(candidates))
-	} else {
-		for _, m := range candidates {
-			zone := p.zoneOf(m)
-			if r.size[zone]++; r.size[zone] == 1 {
-				r.zones = append(r.zones, ranked{id: zone})
-			}
-		}
-	}
-	free := r.entries
-	for _, zone := range r.zones {
-		r.heapOf[zone.id], free, r.size[zone.id] = free[:0], free[r.size[zone.id]:], 0
-	}
 	for _, m := range candidates {
 		if rule.admits(p, m) {
-			heap := &r.heapOf[p.zoneOf(m)]
+			zone := p.zoneOf(m)
+			heap := &r.heapOf[zone].levelHeap
+			if len(*heap) == 0 {
+				r.zones = append(r.zones, ranked{id: zone})
+			}
 			*heap = append(*heap, ranked{p.level(m, r.typical), m})
 		}
 	}
 	for i, zone := range r.zones {
-		r.heapOf[zone.id].init()
+		r.heapOf[zone.id].findTop()
 		r.zones[i].level = r.heapOf[zone.id].top().level
 	}
 	r.zones.init()
@@ -70,7 +63,7 @@ func (r *receivers) rank(p *loadPass, candidates []int32, rule *sweepRule) {
 
 // lowest returns a member, or noMember if the rule admits none.
 func (r *receivers) lowest() int32 {
-	for {
+	for len(r.zones) > 0 {
 		top := r.heapOf[r.zones[0].id].top()
 		if top.level == r.zones[0].level {
 			return top.id
@@ -78,6 +71,7 @@ func (r *receivers) lowest() int32 {
 		r.zones[0].level = top.level
 		r.zones.sink(0)
 	}
+	return noMember
 }
 
 func (r *receivers) lowestLocal(p *loadPass, item *loadItem) int32 {
@@ -96,52 +90,9 @@ func (r *receivers) lowestLocal(p *loadPass, item *loadItem) int32 {
 
 // update ranks m again, which is the top of its zone and has just received.
 func (r *receivers) update(p *loadPass, m int32, rule *sweepRule) {
-	heap := r.heapOf[p.zoneOf(m)]
-	if heap[0].level = p.level(m, r.typical); !rule.admits(p, m) {
-		heap[0] = unranked
+	entry := unranked
+	if rule.admits(p, m) {
+		entry = ranked{p.level(m, r.typical), m}
 	}
-	heap.sink(0)
-}
-
-// ranked is a member or a zone. Of two at one level, the lower id comes first.
-type ranked struct {
-	level float64
-	id    int32
-}
-
-var unranked = ranked{math.Inf(1), noMember}
-
-func (a ranked) isBelow(b ranked) bool {
-	return a.level < b.level || a.level == b.level && a.id < b.id
-}
-
-// A levelHeap has its lowest entry first. container/heap would cost two
-// interface calls a step in the pass's hottest loop: see BenchmarkLoadPass.
-type levelHeap []ranked
-
-func (h levelHeap) top() ranked {
-	if len(h) == 0 {
-		return unranked
-	}
-	return h[0]
-}
-
-func (h levelHeap) init() {
-	for i := len(h)/2 - 1; i >= 0; i-- {
-		h.sink(i)
-	}
-}
-
-func (h levelHeap) sink(i int) {
-	entry := h[i]
-	for child := 2*i + 1; child < len(h); i, child = child, 2*child+1 {
-		if child+1 < len(h) && h[child+1].isBelow(h[child]) {
-			child++
-		}
-		if !h[child].isBelow(entry) {
-			break
-		}
-		h[i] = h[child]
-	}
-	h[i] = entry
+	r.heapOf[p.zoneOf(m)].replaceTop(entry)
 }
