@@ -51,16 +51,9 @@ func requireOptimalWithBlemishes(t *testing.T, rng *rand.Rand) {
 	b := blemisher{Rand: rng, testGroup: built.testGroup, zones: append(w.zoneNames(), "", "no-broker")}
 	b.Generation = 3 // which leaves room for stale claims
 	b.blemish()
-	g, rules := b.testGroup, built.rules
 
-	plan, _, err := settle(rules.balancer(cooperative), g, rules)
-	if err == nil && cooperative {
-		g, err = inputOfLastRound(g, rules)
-	}
-	if err == nil {
-		err = checkOptimal(g, rules, plan)
-	}
-	require.NoError(t, err, "cooperative %t\nrules: %#v\ngroup: %v\nplan: %v", cooperative, rules, b.testGroup, plan)
+	plan, _, err := settleAndJudge(b.testGroup, built.rules, cooperative, checkOptimal)
+	require.NoError(t, err, "cooperative %t\nrules: %#v\ngroup: %v\nplan: %v", cooperative, built.rules, b.testGroup, plan)
 }
 
 func regularWorkload(rng *rand.Rand) workload {

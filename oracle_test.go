@@ -262,29 +262,28 @@ func (trial oracleTrial) run(t *testing.T, f features) {
 		g := maker.group()
 		for step := range trial.rebalances {
 			rules := maker.rules(g)
-			plan, _, err := settle(rules.balancer(cooperative), g, rules)
-			if err == nil && cooperative {
-				g, err = inputOfLastRound(g, rules)
-			}
-			if err == nil {
-				err = trial.judge(g, rules, plan)
-			}
-			require.NoError(t, err, "seed %d, rebalance %d, cooperative %t\nrules: %#v\ngroup: %v\nplan: %v", seed, step, cooperative, rules, g, plan)
-			if g = maker.event(g.after(plan)); maker.oneIn(4) {
+			plan, judged, err := settleAndJudge(g, rules, cooperative, trial.judge)
+			require.NoError(t, err, "seed %d, rebalance %d, cooperative %t\nrules: %#v\ngroup: %v\nplan: %v", seed, step, cooperative, rules, judged, plan)
+			if g = maker.event(judged.after(plan)); maker.oneIn(4) {
 				g = maker.event(g)
 			}
 		}
 	}
 }
 
-// inputOfLastRound returns the group that a settled cooperative plan answers for. That is g,
-// unless a keeper must let go of a slot, since the second round cannot know who that was.
-func inputOfLastRound(g testGroup, rules testRules) (testGroup, error) {
-	if !newRuleBook(g, rules).keeperMustLetGo() {
-		return g, nil
+// settleAndJudge also returns the group that the plan answers for. That is g, unless a cooperative
+// keeper must let go of a slot, since the second round cannot know who that was.
+func settleAndJudge(g testGroup, rules testRules, cooperative bool, judge func(testGroup, testRules, testPlan) error) (testPlan, testGroup, error) {
+	plan, _, err := settle(rules.balancer(cooperative), g, rules)
+	if err == nil && cooperative && newRuleBook(g, rules).keeperMustLetGo() {
+		var first testPlan
+		first, err = runRound(rules.balancer(true), g)
+		g = g.after(first)
 	}
-	first, err := runRound(rules.balancer(true), g)
-	return g.after(first), err
+	if err == nil {
+		err = judge(g, rules, plan)
+	}
+	return plan, g, err
 }
 
 // trialSeeds yields this many seeds, unless the flags ask for others.
