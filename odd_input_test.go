@@ -1,7 +1,6 @@
 package assignor_test
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
 	"strings"
@@ -18,24 +17,14 @@ import (
 // oddJoin writes what m means in a way that no tidy client would: shuffled,
 // repeated, with unknown topics, and with claims on partitions that cannot exist.
 func oddJoin(k *groupMaker, p wireProtocol, m testMember) []byte {
-	meta := kmsg.ConsumerMemberMetadata{Version: 3, Generation: m.Generation}
-	meta.Topics = shuffledCopy(k.Rand, slices.Concat(m.Topics, k.subset(m.Topics, 0.5), []string{"", "unknown", "zero", "negative"}))
-	sticky := kmsg.StickyMemberMetadata{Generation: m.Generation}
+	m.Topics = shuffledCopy(k.Rand, slices.Concat(m.Topics, k.subset(m.Topics, 0.5), []string{"", "unknown", "zero", "negative"}))
 	entries := slices.Concat(wireOwned(m.Claims), wireOwned(holdings{"": {0}, "unknown": {0}, "zero": {0}, "negative": {0}, "t00": nil}))
-	for _, entry := range shuffledCopy(k.Rand, slices.Concat(entries, entries[:k.IntN(len(entries))])) {
-		entry.Partitions = shuffledCopy(k.Rand, slices.Concat(entry.Partitions, entry.Partitions, []int32{-1, math.MinInt32, 1000, math.MaxInt32}))
-		meta.OwnedPartitions = append(meta.OwnedPartitions, entry)
-		sticky.CurrentAssignment = append(sticky.CurrentAssignment, kmsg.StickyMemberMetadataCurrentAssignment(entry))
+	entries = shuffledCopy(k.Rand, slices.Concat(entries, entries[:k.IntN(len(entries))]))
+	for i, entry := range entries {
+		entries[i].Partitions = shuffledCopy(k.Rand, slices.Concat(entry.Partitions, entry.Partitions, []int32{-1, math.MinInt32, 1000, math.MaxInt32}))
 	}
-	if m.Rack != "" {
-		meta.Rack = &m.Rack
-	}
-	if profile := wireProfile(m); p.cooperative {
-		meta.UserData = append(binary.BigEndian.AppendUint32(nil, uint32(m.Generation)), profile...)
-	} else if p.sticky {
-		sticky.CurrentAssignment = append(sticky.CurrentAssignment, kmsg.StickyMemberMetadataCurrentAssignment{Topic: string(profile)})
-		meta.UserData = sticky.AppendTo(nil)
-	}
+	meta := wireMetadata(p, 3, m, entries, wireProfile(m))
+	meta.OwnedPartitions = entries // under an eager protocol too, whose leader must ignore them
 	return meta.AppendTo(nil)
 }
 
@@ -82,6 +71,10 @@ func requireCleanResult(t *testing.T, k *groupMaker, p wireProtocol, clean testG
 	require.Equal(t, want.plan, got.plan, "%s\nrules: %#v\ngroup: %v", p.name, rules, clean)
 	require.Equal(t, want.problems, got.problems)
 	require.Equal(t, strings.Count(want.log, "\n"), strings.Count(got.log, "\n"), got.log)
+	if k.features == 0 { // only an option can give a clean group something to report
+		require.Empty(t, got.problems)
+		require.Empty(t, got.log)
+	}
 }
 
 func TestOddRepeatedMemberCountsOnce(t *testing.T) {

@@ -80,8 +80,12 @@ func wireOwned(held holdings) (owned []kmsg.ConsumerMemberMetadataOwnedPartition
 // wireSticky writes sticky v1, or v0 for generation -1. Each extra becomes the
 // name of a last entry with no partitions.
 func wireSticky(held holdings, generation int32, extra ...string) []byte {
+	return wireStickyEntries(wireOwned(held), generation, extra...)
+}
+
+func wireStickyEntries(entries []kmsg.ConsumerMemberMetadataOwnedPartition, generation int32, extra ...string) []byte {
 	data := kmsg.StickyMemberMetadata{Generation: generation}
-	for _, owned := range wireOwned(held) {
+	for _, owned := range entries {
 		data.CurrentAssignment = append(data.CurrentAssignment, kmsg.StickyMemberMetadataCurrentAssignment(owned))
 	}
 	for _, name := range extra {
@@ -101,20 +105,25 @@ func wireAssignment(version int16, held holdings, userData []byte) []byte {
 // wireJoin writes m's subscription in any version, with its topics and claims
 // as unsorted and repeated as they are, and the profile's bytes in their place.
 func wireJoin(p wireProtocol, version int16, m testMember, profile []byte) []byte {
-	meta := kmsg.ConsumerMemberMetadata{Version: version, Topics: m.Topics, UserData: profile, Generation: m.Generation}
+	return wireMetadata(p, version, m, wireOwned(m.Claims), profile).AppendTo(nil)
+}
+
+// wireMetadata puts these entries in place of m's claims.
+func wireMetadata(p wireProtocol, version int16, m testMember, entries []kmsg.ConsumerMemberMetadataOwnedPartition, profile []byte) *kmsg.ConsumerMemberMetadata {
+	meta := &kmsg.ConsumerMemberMetadata{Version: version, Topics: m.Topics, UserData: profile, Generation: m.Generation}
 	switch {
 	case p.cooperative:
-		meta.OwnedPartitions = wireOwned(m.Claims)
+		meta.OwnedPartitions = entries
 		meta.UserData = append(binary.BigEndian.AppendUint32(nil, uint32(m.Generation)), profile...)
 	case p.sticky && profile != nil:
-		meta.UserData = wireSticky(m.Claims, m.Generation, string(profile))
+		meta.UserData = wireStickyEntries(entries, m.Generation, string(profile))
 	case p.sticky:
-		meta.UserData = wireSticky(m.Claims, m.Generation)
+		meta.UserData = wireStickyEntries(entries, m.Generation)
 	}
 	if m.Rack != "" {
 		meta.Rack = &m.Rack
 	}
-	return meta.AppendTo(nil)
+	return meta
 }
 
 const wireProfileMagic = "\xa5ASG"
