@@ -66,14 +66,17 @@ func TestLargeLanesAreSampledInFull(t *testing.T) {
 	require.Less(t, workPerArcAsGiven(t, w), int64(15))
 }
 
-// If it still told near ties apart, this would take 42 steps an arc.
+// If it still told near ties apart, these would take 50 steps an arc.
 func TestSpentBudgetMergesNearTies(t *testing.T) {
 	t.Parallel()
 	w := workload{
 		members: 113, topics: 181, partitions: 91, sizes: sizesSkewed, reads: readsNested, start: startUnaware,
 		join: 2, zones: 100, replicas: 3, maxWeight: 3099,
 	}
-	require.Less(t, workPerArcAsGiven(t, w, assignor.WithSpreadBudget(100_000)), int64(35))
+	work := meanOverNeighbours(w, 6, func(w workload) float64 {
+		return float64(workPerArcAsGiven(t, w, assignor.WithSpreadBudget(100_000)))
+	})
+	require.Less(t, work, 42.0)
 }
 
 // These take over three phases. To give up on them would add over half to the time.
