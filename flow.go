@@ -27,7 +27,7 @@ type node struct {
 	firstStep, endStep [2]int32 // by direction: see stepsOf
 	endSlot            int32    // its slots follow its steps
 	cursor             int32    // the next step or slot to try
-	heapAt             int32    // place in the heap, from 1; below 0 for a token
+	heapAt             int32    // place in the frontier, from 1; below 0 for a token
 }
 
 // A linear arc costs the same for every unit. On a convex one the k-th unit costs

@@ -32,11 +32,12 @@ func (n *network) priceFromDeficits() bool {
 // searchBack goes on from the nodes that are reached until so many sources are, or
 // the work is at its end.
 //
-// It is Dijkstra's search, with a queue in place of the heap for steps of length
+// It is Dijkstra's search, with a queue in place of the frontier for steps of length
 // 0. The nodes that are left count as just as far as the last, so a small repair
 // costs little in a large network.
 func (n *network) searchBack(sources int, end int64) {
 	var distance int64
+	n.scansLeft = scansBeforeHeap
 	for next := 0; len(n.active) < sources && n.work < end && (next < len(n.touched) || len(n.heap) > 0); {
 		if next < len(n.touched) {
 			// Batches start small, since the search may be about to end.
@@ -45,16 +46,9 @@ func (n *network) searchBack(sources int, end int64) {
 			next += len(batch)
 			continue
 		}
-		for distance = n.heap[0].distance; len(n.heap) > 0 && n.heap[0].distance == distance; {
-			if entry := n.popNearest(); n.heights[entry.node] == unvisited {
-				n.reach(entry.node, distance, entry.height)
-			}
-		}
+		distance = n.reachNearest(distance)
 	}
-	for _, entry := range n.heap {
-		n.nodes[entry.node].heapAt = 0
-	}
-	n.heap = n.heap[:0]
+	n.clearFrontier()
 	for i := 0; i < len(n.touched) && distance > 0; i++ {
 		n.nodes[n.touched[i]].price += distance
 	}

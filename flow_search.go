@@ -19,7 +19,7 @@ type search struct {
 	touched       []int32
 	active, spare []int32 // the sources of this turn and of the next
 	leads         [leadBatch]lead
-	heap          []heapEntry
+	frontier
 
 	excess, deficit int64
 	isStuck         bool // the latest phase met a source with no way to any deficit
