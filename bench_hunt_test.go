@@ -59,6 +59,7 @@ var worstWorkloads = []workload{
 	huntFind("window-scattered", 700809),
 	huntFind("popular-racks-weights", 700412),
 	huntFind("nested-racks-near-ties", 701112),
+	huntFind("few-members-100-racks", 9389),
 	{
 		name: "nested-poor-sample", members: 387, topics: 12_005, partitions: 8, sizes: sizesRandom, reads: readsNested,
 		start: startRange, leave: 2, rivalOneIn: 27, maxWeight: 6209, drainOneIn: 3,

@@ -64,16 +64,16 @@ func (c *coarseNetwork) mostKeepArcs() (arcs int) {
 // keepBonus comes off the cost of a partition that stays.
 const keepBonus = 1
 
-// remoteCost puts locality above moves. A plan that is not the most local can be
+// usualRemoteCost puts locality above moves. A plan that is not the most local can be
 // bettered by passing partitions round a ring of members, which loses each one
 // bonus at most.
-func (c *coarseNetwork) remoteCost() int32 { return keepBonus * (c.sink() + 1) }
+func (s *solver) usualRemoteCost() int32 { return keepBonus * (s.sink() + 1) }
 
 func (c *coarseNetwork) localityCost(st *stock, m int32) int32 {
-	if c.rackSetOf == nil || c.isLocal(st.rackSet, m) {
+	if st.remoteCost == 0 || c.isLocal(st.rackSet, m) {
 		return 0
 	}
-	return c.remoteCost()
+	return st.remoteCost
 }
 
 func (c *coarseNetwork) addKeepArcs(st *stock) {

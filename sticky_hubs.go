@@ -145,7 +145,7 @@ func (t *hubTree) addStocks(stocks []stock) {
 		st := &stocks[i]
 		if st.node = t.addNode(); hasHubs {
 			t.addLocalRoutes(st)
-			t.addPipe(st.node, remote, unbounded, t.remoteCost())
+			t.addPipe(st.node, remote, unbounded, st.remoteCost)
 		} else {
 			for _, m := range t.candidates.at(pool) {
 				t.addPipe(st.node, m, unbounded, t.localityCost(st, m))

@@ -67,6 +67,20 @@ func AssignCountingWork(workPerArc *int64) StrategyFunc {
 	})
 }
 
+// Stocks counts those of a coarse network, and the ones among them whose arcs cost locality.
+type Stocks struct{ All, Racked int }
+
+// Assign is the general path.
+func (count *Stocks) Assign() StrategyFunc {
+	return generalPath(func(s *solver, lanes []int32) {
+		s.solveInFull(lanes)
+		*count = Stocks{All: len(s.stocks)}
+		for _, st := range s.stocks {
+			count.Racked += oneIf(st.remoteCost > 0)
+		}
+	})
+}
+
 // AssignWithErrands is the general path, with errands after every phase or none.
 func AssignWithErrands(always bool) StrategyFunc {
 	return generalPath(func(s *solver, lanes []int32) {

@@ -16,7 +16,7 @@ type inventory struct {
 // A holding is how many partitions of a pile, or of a lane, a member could keep.
 type holding struct{ member, count int32 }
 
-// A pile is the open partitions of one lane with one rack set.
+// A pile is the open partitions of one lane with one rack set, or with its stand-in.
 type pile struct {
 	firstPlace, endPlace     int32 // ascending
 	firstHolding, endHolding int32 // those that are undecided
@@ -34,6 +34,9 @@ type stock struct {
 	pool, rackSet int32
 	size          int32
 	firstPile     int32
+	// remoteCost is 0 if no plan can change its locality. Were that a cost on every arc, the
+	// search would start with none of its partitions kept: see teams-100-racks.
+	remoteCost int32
 
 	// In the coarse network:
 	node               int32

@@ -3,6 +3,7 @@ package assignor
 // A pileSorter takes the inventory.
 type pileSorter struct {
 	*solver
+	standIns     standIns
 	keepsAll     []bool  // by member, or nil
 	lastPoolOf   []int32 // see markPool
 	claimantList []int32 // room for giveToClaimants
@@ -16,21 +17,21 @@ func (s *solver) takeInventory(lanesByPool []int32, keepsAll []bool, mostHolding
 	rackSets, lanesAreWhole := s.rackSetCount(), s.rackSetOf == nil && s.plan.isBlank
 	s.makeRoomForInventory(lanesByPool, lanesAreWhole, mostHoldings)
 	sorter := pileSorter{
-		solver: s, keepsAll: keepsAll,
+		solver: s, keepsAll: keepsAll, standIns: s.newStandIns(),
 		lastPoolOf: s.scratch.takeFilled(len(s.members), none), pileOf: s.scratch.takeFilled(int(rackSets), none),
 		nextPlaceOf: s.scratch.take(int(rackSets)), claimantList: s.scratch.take(len(s.members)),
 	}
 	pool := int32(none)
 	for _, t := range lanesByPool {
-		if pool != s.poolOf[t] && s.claimants != nil {
+		if pool != s.poolOf[t] {
 			pool = s.poolOf[t]
-			markPool(sorter.lastPoolOf, s.candidates.at(pool), pool)
+			sorter.startPool(pool)
 		}
 		firstPile := len(s.piles)
 		if !lanesAreWhole {
 			sorter.sortLane(t)
 		} else if size := s.sizeOf(t); size > 0 {
-			sorter.newPile(t, 0).endPlace = size
+			sorter.newPile(t, noRacks).endPlace = size
 		}
 		for i := firstPile; i < len(s.piles); i++ {
 			p := &s.piles[i]
@@ -40,6 +41,15 @@ func (s *solver) takeInventory(lanesByPool []int32, keepsAll []bool, mostHolding
 			}
 			s.stocks[p.stock].size += p.size
 		}
+	}
+}
+
+func (s *pileSorter) startPool(pool int32) {
+	if s.claimants != nil {
+		markPool(s.lastPoolOf, s.candidates.at(pool), pool)
+	}
+	if s.rackSetOf != nil {
+		s.standIns.startPool(pool)
 	}
 }
 
@@ -71,7 +81,11 @@ func (s *pileSorter) sortLane(t int32) {
 		rackSets = s.rackSetOf[s.firstPart[t]:][:len(owners)]
 	}
 	for i, owner := range owners {
-		if rackSet := rackSetAt(rackSets, i); owner == noMember {
+		if owner == noMember {
+			rackSet := int32(noRacks)
+			if i < len(rackSets) {
+				rackSet = s.standIns.of(rackSets[i])
+			}
 			if next[rackSet]++; next[rackSet] == 1 {
 				s.newPile(t, rackSet)
 			}
@@ -85,7 +99,7 @@ func (s *pileSorter) sortLane(t int32) {
 	}
 	places := s.places
 	for i, owner := range owners {
-		if at := &next[rackSetAt(rackSets, i)]; owner == noMember {
+		if at := &next[s.standIns.standInOf[rackSetAt(rackSets, i)]]; owner == noMember {
 			places[*at] = int32(i)
 			*at++
 		}
@@ -99,7 +113,7 @@ func rackSetAt(rackSets []int32, i int) int32 {
 	if i < len(rackSets) {
 		return rackSets[i]
 	}
-	return 0
+	return noRacks
 }
 
 // newPile starts a lane's pile for a rack set, in a new stock if need be.
@@ -111,9 +125,16 @@ func (s *pileSorter) newPile(t, rackSet int32) *pile {
 	if previous != none && s.poolOf[s.piles[previous].lane] == s.poolOf[t] {
 		p.stock, s.piles[previous].nextInStock = s.piles[previous].stock, next
 	} else {
-		s.stocks = append(s.stocks, stock{pool: s.poolOf[t], rackSet: rackSet, firstPile: next})
+		s.stocks = append(s.stocks, stock{pool: s.poolOf[t], rackSet: rackSet, firstPile: next, remoteCost: s.remoteCostOf(rackSet)})
 	}
 	return p
+}
+
+func (s *pileSorter) remoteCostOf(rackSet int32) int32 {
+	if s.rackSetOf == nil || rackSet == noRacks && s.standIns.allInRacks {
+		return 0
+	}
+	return s.usualRemoteCost()
 }
 
 // listHoldings also gives a pile's partitions to their keepers.
