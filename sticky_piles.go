@@ -16,10 +16,12 @@ type pileSorter struct {
 func (s *solver) takeInventory(lanesByPool []int32, keepsAll []bool, mostHoldings int32) {
 	rackSets, lanesAreWhole := s.rackSetCount(), s.rackSetOf == nil && s.plan.isBlank
 	s.makeRoomForInventory(lanesByPool, lanesAreWhole, mostHoldings)
+	const listsBySet, listsByRack = 4, 2 // in one allocation, since there may be a set for each partition
+	forRacks := slab{free: s.scratch.take(listsBySet*int(rackSets) + listsByRack*int(s.rackCount))}
 	sorter := pileSorter{
-		solver: s, keepsAll: keepsAll, standIns: s.newStandIns(),
-		lastPoolOf: s.scratch.takeFilled(len(s.members), none), pileOf: s.scratch.takeFilled(int(rackSets), none),
-		nextPlaceOf: s.scratch.take(int(rackSets)), claimantList: s.scratch.take(len(s.members)),
+		solver: s, keepsAll: keepsAll, standIns: s.newStandIns(&forRacks),
+		lastPoolOf: s.scratch.takeFilled(len(s.members), none), pileOf: forRacks.takeFilled(int(rackSets), none),
+		nextPlaceOf: forRacks.take(int(rackSets)), claimantList: s.scratch.take(len(s.members)),
 	}
 	pool := int32(none)
 	for _, t := range lanesByPool {

@@ -25,8 +25,8 @@ type standIns struct {
 // pool's candidates, since no plan can change the locality of either kind.
 const noRacks = 0
 
-func (task *stickyTask) newStandIns() standIns {
-	racks, sets, scratch := int(task.rackCount), int(task.rackSetCount()), task.scratch
+func (task *stickyTask) newStandIns(scratch *slab) standIns {
+	racks, sets := int(task.rackCount), int(task.rackSetCount())
 	return standIns{
 		stickyTask: task, lastPoolIn: scratch.takeFilled(racks, none), soleLocalIn: scratch.take(racks),
 		standInOf: scratch.take(sets), chosenFor: scratch.takeFilled(sets, none),
