@@ -35,7 +35,7 @@ type stock struct {
 	size          int32
 	firstPile     int32
 	// remoteCost is 0 if no plan can change its locality. Were that a cost on every arc, the
-	// search would start with none of its partitions kept: see teams-100-racks.
+	// search would start with none of its partitions kept: see sparse-leave-racks.
 	remoteCost int32
 
 	// In the coarse network:

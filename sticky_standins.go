@@ -4,8 +4,8 @@ package assignor
 // candidate. One of them stands in for the rest, so that their partitions share a stock,
 // and in each lane a pile: see few-members-100-racks and sparse-fresh-racks.
 //
-// That is done where a set is local in one of the pool's racks, in none or in all. To
-// match sets that are local in several gained no more.
+// That is done where a set is local in one of the pool's racks, in none or in all. Sets
+// that are local in several seldom match.
 type standIns struct {
 	*stickyTask
 	pool       int32
