@@ -15,13 +15,15 @@ type rackMap struct {
 	memberRacks int32   // how many racks have a member
 	rackOf      []int32 // by member: a rack, or none
 
-	// A rack set is the racks of a partition's replicas, ascending. Set 0 is
-	// empty: it stands for replicas that are unknown or have no rack.
+	// A rack set is the racks of a partition's replicas, ascending.
 	sets  listSet
 	setOf []int32 // by partition
 
 	unknownTopics []int32 // those of which the metadata lacks some partition
 }
+
+// noRacks is the empty rack set. It stands for replicas that are unknown or have no rack.
+const noRacks = 0
 
 // rackMap reads the cluster's metadata on first use, since kgo copies it whole.
 func (g *Group) rackMap() *rackMap {

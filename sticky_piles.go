@@ -84,10 +84,7 @@ func (s *pileSorter) sortLane(t int32) {
 	}
 	for i, owner := range owners {
 		if owner == noMember {
-			rackSet := int32(noRacks)
-			if i < len(rackSets) {
-				rackSet = s.standIns.of(rackSets[i])
-			}
+			rackSet := s.standIns.of(rackSetAt(rackSets, i))
 			if next[rackSet]++; next[rackSet] == 1 {
 				s.newPile(t, rackSet)
 			}

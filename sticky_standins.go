@@ -21,10 +21,6 @@ type standIns struct {
 	chosenFor []int32 // the pool for which that holds
 }
 
-// noRacks is the empty rack set. It also stands in for those that are local to all of a
-// pool's candidates, since no plan can change the locality of either kind.
-const noRacks = 0
-
 func (task *stickyTask) newStandIns(scratch *slab) standIns {
 	racks, sets := int(task.rackCount), int(task.rackSetCount())
 	return standIns{
@@ -53,6 +49,9 @@ func (s *standIns) of(rackSet int32) int32 {
 }
 
 func (s *standIns) choose(rackSet int32) {
+	if s.chosenFor[rackSet] = s.pool; rackSet == noRacks { // the only one, if locality is no aim
+		return
+	}
 	var localRacks, localRack int32
 	for _, rack := range s.rackSets.at(rackSet) {
 		if rack < s.rackCount && s.lastPoolIn[rack] == s.pool {
@@ -62,12 +61,12 @@ func (s *standIns) choose(rackSet int32) {
 	standIn := rackSet
 	switch {
 	case localRacks == 0 || localRacks == s.poolRacks && s.allInRacks:
-		standIn = noRacks
+		standIn = noRacks // no plan can change the locality of either kind
 	case localRacks == 1:
 		if s.soleLocalIn[localRack] == none {
 			s.soleLocalIn[localRack] = rackSet
 		}
 		standIn = s.soleLocalIn[localRack]
 	}
-	s.chosenFor[rackSet], s.standInOf[rackSet] = s.pool, standIn
+	s.standInOf[rackSet] = standIn
 }
