@@ -69,16 +69,19 @@ func meanOverNeighbours(w workload, groups int, measure func(workload) float64) 
 // Widening freely, just before the budget is spent or after, would leave over 7%.
 func TestSpentBudgetKeepsTheToleranceNarrow(t *testing.T) {
 	t.Parallel()
-	for budget, w := range map[int64]workload{
-		800_000: {
+	for _, c := range []struct {
+		workload
+		budget int64
+	}{
+		{workload{
 			members: 4194, topics: 188, partitions: 132, sizes: sizesRandom, reads: readsPopular, width: 27,
 			start: startRange, leave: 735, zones: 12, replicas: 1, maxWeight: 36,
-		},
-		2_000_000: {members: 968, topics: 363, partitions: 45, reads: readsWindow, width: 191, start: startPiled, leave: 4},
+		}, 800_000},
+		{workload{members: 968, topics: 363, partitions: 45, reads: readsWindow, width: 191, start: startPiled, leave: 4}, 2_000_000},
 	} {
-		gap := meanOverNeighbours(w, 3, func(w workload) float64 { return spreadGap(t, w, budget) })
+		gap := meanOverNeighbours(c.workload, 3, func(w workload) float64 { return spreadGap(t, w, c.budget) })
 		require.Positive(t, gap)
-		require.Less(t, gap, 3.0, "%+v", w)
+		require.Less(t, gap, 2.0, "%+v", c.workload)
 	}
 }
 
