@@ -27,7 +27,10 @@ type node struct {
 	firstStep, endStep [2]int32 // by direction: see stepsOf
 	endSlot            int32    // its slots follow its steps
 	cursor             int32    // the next step or slot to try
-	heapAt             int32    // place in the frontier, from 1; below 0 for a token
+
+	heapAt   int32 // in the frontier, above 0, and once that is a heap its place; below 0 for a token
+	via      int32 // where its shortest lead comes from
+	nearness int64 // farthest less its distance by that lead; 0 if it has none, or is reached
 }
 
 // A linear arc costs the same for every unit. On a convex one the k-th unit costs

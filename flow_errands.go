@@ -50,7 +50,7 @@ func (n *network) serveDeficits(credit, allowance int64) int64 {
 // serve runs one errand, and returns how many units it moved.
 func (n *network) serve(v int32, end int64) (moved int64) {
 	n.touched, n.active = n.touched[:0], n.active[:0]
-	n.reach(v, 0, 0)
+	n.reach(v, 0)
 	if n.searchBack(1, end); len(n.active) > 0 {
 		source, lack := &n.nodes[n.active[0]], -n.nodes[v].excess
 		unneeded := max(source.excess-lack, 0)

@@ -14,88 +14,124 @@ type frontier struct {
 
 const scansBeforeHeap = 6
 
+// farthest is beyond every distance. Nodes count down from it, so that 0 can stand for none.
+const farthest = math.MaxInt64
+
 type heapEntry struct {
-	distance     int64
-	node, height int32
+	nearness int64
+	node     int32
 }
 
-// approach puts a node in the frontier, or moves it up. container/heap would allocate.
-func (n *network) approach(entry heapEntry) {
-	at := n.nodes[entry.node].heapAt
-	if at == 0 {
-		if len(n.heap) == cap(n.heap) {
-			n.heap = append(make([]heapEntry, 0, cap(n.nodes)), n.heap...)
+// approach puts nodes in the frontier, or moves them up.
+func (n *network) approach(some []int32) {
+	// A search starts from a node that is never in the frontier, so one entry is always spare.
+	if len(some) > 0 && cap(n.heap) < len(n.nodes) {
+		n.heap = make([]heapEntry, 0, cap(n.nodes))
+	}
+	if n.scansLeft == 0 {
+		for _, v := range some {
+			n.raise(v)
 		}
+		return
+	}
+	heap, nodes, size := n.heap[:cap(n.heap)], n.nodes, len(n.heap)
+	for _, v := range some {
+		node := &nodes[v]
+		heap[size].node = v
+		size, node.heapAt = size+oneIf(node.heapAt == 0), 1
+	}
+	n.heap = n.heap[:size]
+}
+
+// raise passes over a node that was reached since it was seen. container/heap would allocate.
+func (n *network) raise(v int32) {
+	at, entry := n.nodes[v].heapAt, heapEntry{n.nodes[v].nearness, v}
+	if entry.nearness == 0 {
+		return
+	}
+	if at == 0 {
 		n.heap = n.heap[:len(n.heap)+1]
 		at = int32(len(n.heap))
 	}
-	for ; n.scansLeft == 0 && at > 1 && n.heap[at/2-1].distance > entry.distance; at /= 2 {
+	for ; at > 1 && n.heap[at/2-1].nearness < entry.nearness; at /= 2 {
 		n.placeInHeap(at, n.heap[at/2-1])
 	}
 	n.placeInHeap(at, entry)
 }
 
-// reachNearest reaches the frontier's nearest nodes, and returns the search's new distance.
-func (n *network) reachNearest(distance int64) int64 {
+// reachNearest reaches the frontier's nearest nodes.
+func (n *network) reachNearest() {
 	if n.scansLeft > 0 {
-		return n.scanForNearest(distance)
+		n.scanForNearest()
+		return
 	}
-	for distance = n.heap[0].distance; len(n.heap) > 0 && n.heap[0].distance == distance; {
-		if entry := n.popNearest(); n.heights[entry.node] == unvisited {
-			n.reach(entry.node, distance, entry.height)
+	nearest := n.heap[0].nearness
+	for n.distance = farthest - nearest; len(n.heap) > 0 && n.heap[0].nearness == nearest; {
+		if v := n.popNearest(); n.nodes[v].nearness > 0 {
+			n.reachByLead(v)
 		}
 	}
-	return distance
 }
 
 // scanForNearest also drops the nodes that were reached since they were seen.
-func (n *network) scanForNearest(distance int64) int64 {
-	entries, heights, nodes := n.heap, n.heights, n.nodes
-	nearest, waiting := int64(math.MaxInt64), 0
-	for _, entry := range entries {
-		nodes[entry.node].heapAt, entries[waiting] = 0, entry
-		waiting += oneIf(heights[entry.node] == unvisited)
+func (n *network) scanForNearest() {
+	entries, nodes := n.heap, n.nodes
+	nearest, waiting := int64(0), 0
+	for i := range entries {
+		v := entries[i].node
+		nearness := nodes[v].nearness
+		isWaiting := oneIf(nearness > 0)
+		nodes[v].heapAt, entries[waiting] = int32(isWaiting), heapEntry{nearness, v}
+		waiting, nearest = waiting+isWaiting, max(nearest, nearness)
 	}
-	if n.heap = entries[:0]; waiting == 0 {
-		return distance
+	if n.heap = entries[:waiting]; waiting == 0 {
+		return
 	}
-	for _, entry := range entries[:waiting] {
-		nearest = min(nearest, entry.distance)
-	}
-	n.scansLeft--
-	for _, entry := range entries[:waiting] {
-		if entry.distance == nearest {
-			n.reach(entry.node, nearest, entry.height)
-		} else {
-			n.approach(entry)
+	n.distance = farthest - nearest
+	for _, entry := range n.heap {
+		if entry.nearness == nearest {
+			n.reachByLead(entry.node)
 		}
 	}
-	return nearest
+	if n.scansLeft--; n.scansLeft == 0 {
+		n.makeHeap()
+	}
+}
+
+func (n *network) makeHeap() {
+	unsorted := n.heap
+	n.heap = n.heap[:0]
+	for _, entry := range unsorted {
+		n.nodes[entry.node].heapAt = 0
+		n.raise(entry.node)
+	}
 }
 
 func (n *network) clearFrontier() {
+	nodes := n.nodes
 	for _, entry := range n.heap {
-		n.nodes[entry.node].heapAt = 0
+		node := &nodes[entry.node]
+		node.heapAt, node.nearness = 0, 0
 	}
 	n.heap = n.heap[:0]
 }
 
-func (n *network) popNearest() heapEntry {
+func (n *network) popNearest() int32 {
 	size := int32(len(n.heap) - 1)
-	nearest, last := n.heap[0], n.heap[size]
+	nearest, last := n.heap[0].node, n.heap[size]
 	at := int32(1)
 	for child := int32(2); child <= size; child = 2 * at {
-		if child < size && n.heap[child].distance < n.heap[child-1].distance {
+		if child < size && n.heap[child].nearness > n.heap[child-1].nearness {
 			child++
 		}
-		if n.heap[child-1].distance >= last.distance {
+		if n.heap[child-1].nearness <= last.nearness {
 			break
 		}
 		n.placeInHeap(at, n.heap[child-1])
 		at = child
 	}
 	n.placeInHeap(at, last)
-	n.heap, n.nodes[nearest.node].heapAt = n.heap[:size], 0
+	n.heap, n.nodes[nearest].heapAt = n.heap[:size], 0
 	return nearest
 }
 

@@ -22,14 +22,14 @@ func (n *network) prefetchSteps(batch []int32, direction way) {
 	runtime.KeepAlive(sum)
 }
 
-func (n *network) prefetchLeads(leads []lead) {
+func (n *network) prefetchArcsAndEnds(steps []step) {
 	if !n.isLarge() {
 		return
 	}
 	var sum int32
-	for _, l := range leads {
-		node, a := &n.nodes[l.from], &n.arcs[l.way.arc()]
-		sum += int32(node.price) + node.heapAt + a.flow + a.held // either may lie on two cache lines
+	for _, s := range steps {
+		node, a := &n.nodes[s.to], &n.arcs[s.way.arc()]
+		sum += int32(node.price+node.nearness) + a.flow + a.held // either may lie on two cache lines
 	}
 	runtime.KeepAlive(sum)
 }

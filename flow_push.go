@@ -27,7 +27,7 @@ func (n *network) discharge(v int32) {
 		if heights[s.to] >= height || !n.hasRoom(s.way^outward) {
 			continue
 		}
-		if gain := n.nodes[s.to].price - from.price; n.length(n.pushRuler(), s.way^outward, gain) == 0 {
+		if gain := n.nodes[s.to].price - from.price; n.pushLength(s.way^outward, gain) == 0 {
 			if n.push(from, s.to, s.way^outward, gain); from.excess == 0 {
 				from.cursor = int32(at)
 				return
@@ -54,7 +54,7 @@ func (n *network) moveTokens(v int32) {
 	for at := max(from.cursor, from.endStep[back]); at < from.endSlot; at++ {
 		slot := n.steps[at]
 		for _, far := range n.farEnds(v, slot, outward) {
-			if heights[far.to] >= height || n.pushRuler().moveLength(slot, far, outward, n.nodes[far.to].price-from.price) != 0 {
+			if heights[far.to] >= height || n.moveLength(slot, far, n.nodes[far.to].price-from.price) != 0 {
 				continue
 			}
 			if heights[far.to] == 0 && n.nodes[far.to].excess == 0 { // its deficit is gone

@@ -46,7 +46,7 @@ func (n *network) bestStep(v, good int32) exit {
 		if !best.isBeatenBy(0, height) || !n.hasRoom(s.way^outward) {
 			continue
 		}
-		if length := n.length(n.pushRuler(), s.way^outward, nodes[s.to].price-price); best.isBeatenBy(length, height) {
+		if length := n.pushLength(s.way^outward, nodes[s.to].price-price); best.isBeatenBy(length, height) {
 			if best = (exit{length, height, int32(i)}); length == 0 && height <= good {
 				break
 			}
@@ -67,7 +67,7 @@ func (n *network) bestMove(v, good int32, best exit) exit {
 			if !best.isBeatenBy(0, height) || far.to == v {
 				continue
 			}
-			if length := n.pushRuler().moveLength(slot, far, outward, nodes[far.to].price-price); best.isBeatenBy(length, height) {
+			if length := n.moveLength(slot, far, nodes[far.to].price-price); best.isBeatenBy(length, height) {
 				if best = (exit{length, height, nodes[v].endStep[back] + int32(i)}); length == 0 && height <= good {
 					return best
 				}

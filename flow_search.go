@@ -18,7 +18,8 @@ type search struct {
 	// those with an excess or a deficit.
 	touched       []int32
 	active, spare []int32 // the sources of this turn and of the next
-	leads         [leadBatch]lead
+	distance      int64   // how far the search from the deficits has come; 0 outside it
+	leadLists
 	frontier
 
 	excess, deficit int64
@@ -33,7 +34,7 @@ type search struct {
 	// tolerance is how far a step's reduced cost may be from 0 and still
 	// count as 0. While it is above 0, the flow is only nearly the cheapest.
 	tolerance int64
-	roundsUp  bool // see searchRuler
+	roundsUp  bool // see roundingBits
 
 	work     int64 // steps looked at
 	phaseEnd int64 // the work at which this phase stops repricing

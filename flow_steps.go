@@ -34,6 +34,9 @@ const (
 
 func (w way) arc() int32 { return int32(w >> 1) }
 
+// signed turns what a unit costs along an arc into what it costs this way.
+func (w way) signed(cost int64) int64 { return cost * (1 - 2*int64(w&back)) }
+
 // stepsOf returns those of a node that may have room: away from it or, with back,
 // toward it.
 func (n *network) stepsOf(v int32, direction way) []step {
@@ -42,14 +45,17 @@ func (n *network) stepsOf(v int32, direction way) []step {
 }
 
 // hasRoom says whether a way can carry more, whatever it costs.
-func (n *network) hasRoom(w way) bool {
-	a := &n.arcs[w.arc()]
-	bound := a.hi
+func (n *network) hasRoom(w way) bool { return n.arcs[w.arc()].hasRoom(w) }
+
+func (a *arc) hasRoom(w way) bool {
+	bound, lo := a.hi, a.lo // both read first, so that choosing takes no branch
 	if w&back == back {
-		bound = a.lo
+		bound = lo
 	}
 	return a.flow != bound
 }
+
+func (a *arc) otherEnd(v int32) int32 { return a.tail ^ a.head ^ v }
 
 // noteChange moves the steps of an arc to the middle, unless they are there.
 func (n *network) noteChange(i int32) {
@@ -58,7 +64,7 @@ func (n *network) noteChange(i int32) {
 		return
 	}
 	for _, step := range at {
-		node := &n.nodes[n.arcs[i].tail^n.arcs[i].head^n.steps[step].to]
+		node := &n.nodes[n.arcs[i].otherEnd(n.steps[step].to)]
 		if step < node.firstStep[back] {
 			node.firstStep[back]--
 			n.swapSteps(step, node.firstStep[back])

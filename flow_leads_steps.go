@@ -1,0 +1,81 @@
+package assignor
+
+// scanStepsInto follows the leads that some nodes have by their arcs.
+func (n *network) scanStepsInto(batch []int32) {
+	inward, found := n.mirror^back, 0
+	n.prefetchSteps(batch, inward)
+	for len(batch) > 0 {
+		nodes, steps := n.gatherSteps(batch, inward)
+		batch, n.work = batch[nodes:], n.work+int64(len(steps))
+		for len(steps) > 0 {
+			some := steps[:min(len(steps), leadBatch-found)]
+			if steps, found = steps[len(some):], n.siftSteps(some, found); found > leadBatch/2 {
+				n.followSteps(n.sifted[:found])
+				found = 0
+			}
+		}
+	}
+	n.followSteps(n.sifted[:found])
+}
+
+// gatherSteps returns those of the first nodes, one at least. Most nodes have few, which
+// are quicker to copy in a block than to loop over: see sparse-fresh-racks.
+func (n *network) gatherSteps(batch []int32, direction way) (nodes int, steps []step) {
+	const few = 8
+	count := 0
+	for ; nodes < len(batch) && uint(count) <= leadBatch-few; nodes++ {
+		node := &n.nodes[batch[nodes]]
+		first, end := int(node.firstStep[direction&back]), int(node.endStep[direction&back])
+		if end-first > few || first+few > cap(n.steps) {
+			break
+		}
+		block := [few]step(n.steps[first : first+few])
+		*(*[few]step)(n.gathered[count : count+few]) = block
+		count += end - first
+	}
+	if nodes == 0 {
+		return 1, n.stepsOf(batch[0], direction)
+	}
+	return nodes, n.gathered[:count]
+}
+
+// siftSteps adds the steps to nodes not reached yet to so many that were found before.
+// Inlined, its loop would run out of registers.
+//
+//go:noinline
+func (n *network) siftSteps(steps []step, found int) int {
+	heights := n.heights
+	for _, s := range steps {
+		n.sifted[inBatch(found)] = s
+		found += oneIf(heights[s.to] == unvisited)
+	}
+	return found
+}
+
+func (n *network) followSteps(steps []step) {
+	if n.prefetchArcsAndEnds(steps); !n.ignoresCosts {
+		n.follow(n.makeLeads(steps))
+		return
+	}
+	for _, s := range steps {
+		if w := s.way ^ n.mirror ^ back; n.heights[s.to] == unvisited && n.hasRoom(w) {
+			n.reach(s.to, n.heights[n.arcs[w.arc()].otherEnd(s.to)]+1)
+		}
+	}
+}
+
+// makeLeads leaves out the steps with no room.
+func (n *network) makeLeads(steps []step) (found int) {
+	arcs, inward, lowBits := n.arcs, n.mirror^back, n.roundingBits()
+	for _, s := range steps {
+		w := s.way ^ inward
+		a, l := &arcs[w.arc()], &n.leads[inBatch(found)]
+		l.node, l.via, found = s.to, a.otherEnd(s.to), found+oneIf(a.hasRoom(w))
+		if a.isConvex() {
+			l.cost, l.lowBits = a.convexCost(w), lowBits
+		} else {
+			l.cost, l.lowBits = w.signed(int64(a.cost)), 0
+		}
+	}
+	return found
+}
