@@ -13,21 +13,22 @@ type crews struct {
 	rackOf  []int32 // by crew: its rack plus one
 }
 
-func (task *stickyTask) findCrews() crews {
-	pools, racks, scratch := int(task.candidates.count()), int(task.rackCount)+1, task.scratch
-	var most int
-	for pool := range int32(pools) {
-		most += min(len(task.candidates.at(pool)), racks)
+// findCrews takes the first so many candidates of each pool: all of them, or none.
+func (task *stickyTask) findCrews(sizeOfPool []int32) crews {
+	pools, racks, scratch := len(sizeOfPool), int(task.rackCount)+1, task.scratch
+	var most, candidates int
+	for _, size := range sizeOfPool {
+		most, candidates = most+min(int(size), racks), candidates+int(size)
 	}
-	scratch.reserve(5*most + len(task.candidates.items) + len(task.members) + pools + 4*racks + 4)
+	scratch.reserve(5*most + candidates + len(task.members) + pools + 4*racks + 4)
 	c := crews{
-		members: newLists(scratch, most, len(task.candidates.items)), ofPool: newLists(scratch, pools, most),
+		members: newLists(scratch, most, candidates), ofPool: newLists(scratch, pools, most),
 		pools: scratch.take(most), rackOf: scratch.take(most)[:0],
 	}
 	sorter := rackSorter{task.rackOf, scratch.take(racks), scratch.take(racks), scratch.take(len(task.members))}
 	latestIn := scratch.takeFilled(racks, none)
-	for pool := range int32(pools) {
-		sorter.eachRack(task.candidates.at(pool), func(rack int32, members []int32) {
+	for pool, size := range sizeOfPool {
+		sorter.eachRack(task.candidates.at(int32(pool))[:size], func(rack int32, members []int32) {
 			crew := &latestIn[rack]
 			if *crew == none || !slices.Equal(c.members.at(*crew), members) {
 				c.members.items, c.rackOf = append(c.members.items, members...), append(c.rackOf, rack)

@@ -43,11 +43,26 @@ func (t *hubTree) start(c *coarseNetwork) {
 		t.shareMembers(pools)
 		return
 	}
-	t.crews, t.crewIn = c.findCrews(), make([]crewOfPool, c.rackCount+1)
+	t.crews, t.crewIn = c.findCrews(t.candidatesForCrews()), make([]crewOfPool, c.rackCount+1)
 	t.plant(t.crews.members, c.leastShared, marks)
 	for rack := range t.crews.byRack.count() {
 		t.shareMembers(t.crews.byRack.at(rack))
 	}
+}
+
+// usualSmallPool is about what a remote hub and the hubs of three racks cost.
+const usualSmallPool = 4 * nodeCost
+
+// candidatesForCrews counts them by pool. A small pool has no crews, and so no hubs: see
+// small-random-racks and sparse-fresh-racks.
+func (t *hubTree) candidatesForCrews() []int32 {
+	counts := t.scratch.take(int(t.candidates.count()))
+	for stocks := range t.stocksByPool {
+		if members := len(t.candidates.at(stocks[0].pool)); members > t.smallPool/len(stocks) {
+			counts[stocks[0].pool] = int32(members)
+		}
+	}
+	return counts
 }
 
 // mostArcs bounds those that addStocks will add.
@@ -80,6 +95,9 @@ func (t *hubTree) bookHub(i int32) (arcs int) {
 // from them and from its remote hub.
 func (t *hubTree) survey(stocks []stock) (arcs int, hasHubs bool) {
 	members, crews := len(t.candidates.at(stocks[0].pool)), t.crews.ofPool.at(stocks[0].pool)
+	if len(crews) == 0 {
+		return len(stocks) * members, false
+	}
 	t.surveyed++
 	for _, crew := range crews {
 		t.crewIn[t.crews.rackOf[crew]] = crewOfPool{surveyed: t.surveyed, crew: crew}

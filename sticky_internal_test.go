@@ -53,6 +53,7 @@ func generalPath(solve func(s *solver, lanesByPool []int32)) StrategyFunc {
 			task := newStickyTask(g, p)
 			s, lanes := newSolver(task), task.lanesByPool()
 			s.chooseShortcuts(lanes)
+			s.smallPool = 0 // or the oracle's small groups would have no hubs
 			solve(s, lanes)
 			task.copyToJoinedTopics()
 		})
@@ -113,18 +114,21 @@ func (n *network) hasSplit() bool {
 }
 
 // Layouts counts the groups whose networks had each of these.
-type Layouts struct{ Islands, SharedCrews, BlocksOfCrews, BlocksOfPools int }
+type Layouts struct{ Islands, SharedCrews, BlocksOfCrews, BlocksOfPools, SmallAndLargePools int }
 
 // Assign is the general path, on which islands and blocks of any size pay.
-func (seen *Layouts) Assign() StrategyFunc {
+func (seen *Layouts) Assign(smallPool int) StrategyFunc {
 	return generalPath(func(s *solver, lanes []int32) {
-		s.islandsFrom, s.leastShared = 0, 1
-		var hubs hubTree
-		hubs.start(&coarseNetwork{solver: s})
+		s.islandsFrom, s.leastShared, s.smallPool = 0, 1, smallPool
+		fine := s.solveCoarse(lanes)
+		hubs := &s.coarse.hubs
+		seen.SmallAndLargePools += oneIf(s.rackSetOf != nil && hubs.leaves > 0 && slices.ContainsFunc(s.stocks, func(st stock) bool {
+			return len(hubs.crews.ofPool.at(st.pool)) == 0
+		}))
 		seen.SharedCrews += oneIf(len(hubs.crews.ofPool.items) > int(hubs.crews.members.count()))
 		seen.BlocksOfCrews += oneIf(hubs.hasUpperBlocks() && s.rackSetOf != nil)
 		seen.BlocksOfPools += oneIf(hubs.hasUpperBlocks() && s.rackSetOf == nil)
-		if fine := s.solveCoarse(lanes); fine != nil {
+		if fine != nil {
 			seen.Islands += oneIf(s.balancer.evenTopics && s.hasSplit())
 			fine.solve()
 		}

@@ -19,9 +19,19 @@ func TestOracleWithIslandsAndBlocks(t *testing.T) {
 	t.Parallel()
 	var seen assignor.Layouts
 	for seed := range trialSeeds(400) {
-		requireOptimalHistory(t, seed, allFeatures, func(rules testRules) *assignor.Balancer { return rules.balancerWith(seen.Assign()) })
+		requireOptimalHistory(t, seed, allFeatures, func(rules testRules) *assignor.Balancer { return rules.balancerWith(seen.Assign(0)) })
 	}
 	requireEveryLayout(t, seen)
+}
+
+func TestOracleWithHubsForSomePoolsOnly(t *testing.T) {
+	t.Parallel()
+	var seen assignor.Layouts
+	for seed := range trialSeeds(300) {
+		smallPool := 2 << (seed % 4)
+		requireOptimalHistory(t, seed, allFeatures, func(rules testRules) *assignor.Balancer { return rules.balancerWith(seen.Assign(smallPool)) })
+	}
+	require.GreaterOrEqual(t, seen.SmallAndLargePools, 50)
 }
 
 func TestOracleWithIslandsAndBlocksOnWideGroups(t *testing.T) {
@@ -38,7 +48,7 @@ func TestOracleWithIslandsAndBlocksOnWideGroups(t *testing.T) {
 			evenTopics: seed%2 == 0, maxWeight: []int{0, 7, 10_000}[seed%3],
 		}
 		g := w.build(t)
-		plan := mustSettle(t, g.rules.balancerWith(seen.Assign()), g.testGroup, g.rules)
+		plan := mustSettle(t, g.rules.balancerWith(seen.Assign(0)), g.testGroup, g.rules)
 		require.NoError(t, checkOptimal(g.testGroup, g.rules, plan), "seed %d: %+v", seed, w)
 	}
 	requireEveryLayout(t, seen)

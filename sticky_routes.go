@@ -22,7 +22,7 @@ func (c *coarseNetwork) openRoutes() lists {
 			routes.add(a.tail, a.head)
 		}
 	}
-	if c.rackSetOf == nil && !c.hubs.hasUpperBlocks() {
+	if c.hubs.leaves == 0 || c.rackSetOf == nil && !c.hubs.hasUpperBlocks() {
 		return routes.lists
 	}
 	return c.hubs.shortenRoutes(routes.lists)

@@ -21,6 +21,7 @@ type solver struct {
 	sampling           sampling
 	islandsFrom        int // partitions
 	leastShared        int // members, for a block above others
+	smallPool          int // the most arcs from its stocks to its candidates
 
 	tally []int32 // by member; all 0 between uses
 
@@ -78,6 +79,7 @@ func (s *solver) chooseShortcuts(lanesByPool []int32) {
 	}
 	const smallPile, candidatesPerStock, fewStocks = 3, 64, 8
 	s.seeksTokens = smallPile*piles > int64(s.partitionCount())
+	s.smallPool = usualSmallPool
 	s.triesOneLevel = s.hasCoarseCosts() && s.wasAtOneLevel()
 	// A few stocks make a network too small to repay a second one: see racks.fresh.
 	s.balancesWholePools = !s.triesOneLevel && s.rackSetOf != nil && stocks > fewStocks && candidatesPerStock*stocks > int64(len(s.candidates.items))
