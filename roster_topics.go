@@ -32,12 +32,18 @@ func hashTopics(topics []byte) int32 {
 func hashEnd(b []byte) uint64 { return hashField(b[max(len(b)-4*wordSize, 0):]) }
 
 func (r *roster) readTopics(classes [][]byte, scratch *slab) error {
-	mentions, mostNames, mostBytes := 0, 0, 0
+	var mentions, allBytes, mostNames, mostBytes int
 	for _, array := range classes {
 		count, entries := entriesOf(array)
-		mentions, mostNames, mostBytes = mentions+count, max(mostNames, count), max(mostBytes, len(entries))
+		mentions, allBytes = mentions+count, allBytes+len(entries)
+		mostNames, mostBytes = max(mostNames, count), max(mostBytes, len(entries))
 	}
 	r.classTopics = newLists(scratch, len(classes), mentions)
+	// Short lists that differ would soon outgrow a table for one of them: see small-random.
+	const leastNames = 512
+	if names := min(mentions, leastNames); names > mostNames {
+		mostNames, mostBytes = names, min(names*(mostBytes/mostNames), allBytes)
+	}
 	r.topics = newNameTable(scratch, mostNames, mostBytes, min(mentions, maxTopics))
 	for _, array := range classes {
 		topics, fit := appendTopics(r.classTopics.items, array, &r.topics)
