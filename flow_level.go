@@ -50,6 +50,47 @@ type reading struct {
 }
 
 func (n *network) gauge(arcs []arc, level int64) reading {
+	if r, arePlain := gaugePlain(arcs, n.nodes, level); arePlain {
+		return r
+	}
+	return n.gaugeAny(arcs, level)
+}
+
+// gaugePlain is for arcs whose cost and width are 1, as they are without weights or twins.
+// It needs no division, and no branch on the flow: see small-random.
+func gaugePlain(arcs []arc, nodes []node, level int64) (r reading, arePlain bool) {
+	r = reading{top: math.MinInt64, next: math.MaxInt64}
+	for i := range arcs {
+		a := &arcs[i]
+		if !a.isConvex() {
+			continue
+		}
+		if a.cost != 1 || a.width != 1 {
+			return reading{}, false
+		}
+		price, held, lo, hi := nodes[a.head].price, int64(a.held), int64(a.lo), int64(a.hi)
+		flow := min(max((level+price+1)>>1-held, lo), hi)
+		last := 2*(held+flow) - 1 - price
+		next := last + 2
+		if flow == hi {
+			next = math.MaxInt64
+		}
+		if flow == lo {
+			last = math.MinInt64
+		}
+		if last > r.top {
+			r.atTop = 0
+		}
+		r.units, r.top, r.next = r.units+flow, max(r.top, last), min(r.next, next)
+		r.atTop += int64(oneIf(last == r.top))
+	}
+	if r.top == math.MinInt64 {
+		r.atTop = 0
+	}
+	return r, true
+}
+
+func (n *network) gaugeAny(arcs []arc, level int64) reading {
 	nodes, r := n.nodes, reading{top: math.MinInt64, next: math.MaxInt64}
 	for i := range arcs {
 		a := &arcs[i]

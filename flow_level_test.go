@@ -1,6 +1,7 @@
 package assignor
 
 import (
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -25,6 +26,28 @@ func TestWaterLevelEndsForAnyNumberOfUnits(t *testing.T) {
 			}
 			all := len(c.costs)
 			require.GreaterOrEqual(t, n.waterLevel(n.arcs, int64(all+1), guess, 2), c.costs[all-1], "too many units, from %d", guess)
+		}
+	}
+}
+
+func TestPlainArcsGaugeAsAnyDo(t *testing.T) {
+	t.Parallel()
+	rng := rand.New(rand.NewPCG(1, 0))
+	for range 5000 {
+		n, allPlain := network{nodes: make([]node, 4)}, true
+		for v := range n.nodes {
+			n.nodes[v].price = rng.Int64N(9) - 4
+		}
+		for range rng.IntN(6) {
+			lo := rng.Int32N(3)
+			a := arc{head: rng.Int32N(4), lo: lo, hi: lo + rng.Int32N(4), held: rng.Int32N(5) + linear, cost: 1 + rng.Int32N(9)/8, width: 1 + rng.Int32N(9)/8}
+			n.arcs, allPlain = append(n.arcs, a), allPlain && (!a.isConvex() || a.cost == 1 && a.width == 1)
+		}
+		level := rng.Int64N(24) - 6
+		got, arePlain := gaugePlain(n.arcs, n.nodes, level)
+		require.Equal(t, allPlain, arePlain, "%+v", n.arcs)
+		if arePlain {
+			require.Equal(t, n.gaugeAny(n.arcs, level), got, "%+v at %d", n.arcs, level)
 		}
 	}
 }
