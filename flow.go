@@ -53,6 +53,15 @@ func (a *arc) isConvex() bool { return a.held != linear }
 
 func (a *arc) isOpen() bool { return a.lo < a.hi }
 
+// fixIf takes no branch, since about half of all arcs are fixed, in no order.
+func (a *arc) fixIf(condition bool) {
+	lo, hi, flow := a.lo, a.hi, a.flow
+	if condition {
+		lo, hi = flow, flow
+	}
+	a.lo, a.hi = lo, hi
+}
+
 // unitCost returns the cost of a convex arc's k-th unit of flow.
 func (a *arc) unitCost(k int32) int64 {
 	if a.width > 1 {
@@ -144,17 +153,15 @@ func (n *network) arcsByTail(scratch *slab, arcs []int32) lists {
 // flows and no others, and wipes all costs and prices. Whatever is minimised next
 // can then only break the ties of what was minimised before.
 func (n *network) narrow() {
-	open := 0
-	for i := range n.arcs {
-		a := &n.arcs[i]
-		if gain := n.gain(a); a.isConvex() {
+	arcs, nodes, open := n.arcs, n.nodes, 0
+	for i := range arcs {
+		a := &arcs[i]
+		if gain := nodes[a.head].price - nodes[a.tail].price; a.isConvex() {
 			a.lo, a.hi = a.flowAt(gain-1), a.flowAt(gain)
-		} else if gain != int64(a.cost) {
-			a.lo, a.hi = a.flow, a.flow
+		} else {
+			a.fixIf(gain != int64(a.cost))
 		}
-		if a.cost, a.held = 0, linear; a.isOpen() {
-			open++
-		}
+		a.cost, a.held, open = 0, linear, open+oneIf(a.isOpen())
 	}
 	// Steps with no room do no harm, but are worth dropping once they are many.
 	n.isListed = n.isListed && !n.hasTokens() && 3*open > len(n.steps)

@@ -15,10 +15,10 @@ func (n *network) fixAcyclicArcs() {
 			c.visit(int32(v))
 		}
 	}
-	for i := range n.arcs {
-		if a := &n.arcs[i]; n.heights[a.tail] != n.heights[a.head] {
-			a.lo, a.hi = a.flow, a.flow
-		}
+	arcs, componentOf := n.arcs, n.heights
+	for i := range arcs {
+		a := &arcs[i]
+		a.fixIf(componentOf[a.tail] != componentOf[a.head])
 	}
 }
 

@@ -21,6 +21,12 @@ func (c partCursors) of(v int32) *[stepParts]int32 { return (*[stepParts]int32)(
 
 func (c partCursors) at(v int32, part int) *int32 { return &c[stepParts*int(v)+part] }
 
+func (c partCursors) take(v int32, part int) int32 {
+	next := c.at(v, part)
+	*next++
+	return *next - 1
+}
+
 // listSteps leaves out the arcs whose flow is fixed.
 func (n *network) listSteps(withTokens bool) {
 	if n.isListed {
@@ -56,8 +62,9 @@ func (n *network) listSteps(withTokens bool) {
 }
 
 func (n *network) countSteps(sizes partCursors, anyTokens bool) {
-	for i := range n.arcs {
-		a := &n.arcs[i]
+	arcs := n.arcs
+	for i := range arcs {
+		a := &arcs[i]
 		if !a.isOpen() {
 			continue
 		}
@@ -95,22 +102,19 @@ func (n *network) placeParts(cursors partCursors, tokens int32) (total int32) {
 func (n *network) writeSteps(cursors partCursors) {
 	arcs, steps, stepOf, anyTokens := n.arcs, n.steps, n.stepOf, n.hasTokens()
 	for i := range arcs {
-		a, at := &arcs[i], (*[2]int32)(stepOf[2*i:])
-		if at[along] = none; !a.isOpen() {
+		a, w := &arcs[i], way(2*i)
+		if stepOf[w] = none; !a.isOpen() {
 			continue
 		}
 		if anyTokens && n.nodes[a.tail].isToken() {
-			option, slot, cost := cursors.at(a.tail, partAway), cursors.at(a.head, partSlots), a.firstUnitCost()
-			steps[*option], steps[*slot] = costedStep(a.head, cost), costedStep(n.nodes[a.tail].token(), cost)
-			*option++
-			*slot++
+			option, slot, cost := cursors.take(a.tail, partAway), cursors.take(a.head, partSlots), a.firstUnitCost()
+			steps[option], steps[slot] = costedStep(a.head, cost), costedStep(n.nodes[a.tail].token(), cost)
 			continue
 		}
 		part := a.partAtTail()
-		out, in := cursors.at(a.tail, part), cursors.at(a.head, partToward-part)
-		steps[*out], steps[*in] = step{a.head, way(2 * i)}, step{a.tail, way(2*i) + back}
-		at[along], at[back] = *out|-int32(oneIf(part == partEither)), *in
-		*out++
-		*in++
+		out := cursors.take(a.tail, part)
+		steps[out], stepOf[w] = step{a.head, w}, out|-int32(oneIf(part == partEither))
+		in := cursors.take(a.head, partToward-part)
+		steps[in], stepOf[w+back] = step{a.tail, w + back}, in
 	}
 }

@@ -98,15 +98,16 @@ func (n *network) drain(scope []int32, mayMirror bool, goOn func(moved int64) bo
 }
 
 // keepUnbalanced forgets the heights of some nodes, and sums what they have left.
-func (n *network) keepUnbalanced(nodes []int32) {
-	n.touched, n.excess, n.deficit = n.touched[:0], 0, 0
-	for _, v := range nodes {
-		node := &n.nodes[v]
-		if n.heights[v] = unvisited; node.excess != 0 {
-			n.touched = append(n.touched, v)
-			n.excess, n.deficit = n.excess+max(node.excess, 0), n.deficit+max(-node.excess, 0)
+func (n *network) keepUnbalanced(some []int32) {
+	nodes, heights, unbalanced := n.nodes, n.heights, n.touched[:0]
+	var excess, deficit int64
+	for _, v := range some {
+		if heights[v] = unvisited; nodes[v].excess != 0 {
+			unbalanced = append(unbalanced, v)
+			excess, deficit = excess+max(nodes[v].excess, 0), deficit+max(-nodes[v].excess, 0)
 		}
 	}
+	n.touched, n.excess, n.deficit = unbalanced, excess, deficit
 }
 
 func (n *network) turnMirror() {

@@ -216,9 +216,15 @@ func (p *Plan) validate() error {
 }
 
 // firstUnmarked returns the first partition that is open or whose owner lacks a mark, or none.
+// Inlined, its loop would run out of registers.
+//
+//go:noinline
 func firstUnmarked(owners, markOf []int32, mark int32) int {
 	for i, m := range owners {
-		if (uint(m) >= uint(len(markOf)) || markOf[m] != mark) && m != skippedPart {
+		if uint(m) < uint(len(markOf)) && markOf[m] == mark {
+			continue
+		}
+		if m != skippedPart {
 			return i
 		}
 	}

@@ -7,20 +7,23 @@ func (c *coarseNetwork) openRoutes() lists {
 			c.arcs[k].hi = 0
 		}
 	}
-	routes := newListFiller(c.scratch, len(c.nodes))
-	shares, arcs := c.arcs[:c.sink()], c.arcs[c.sink():]
+	// The coarse network is done with, so its open routes move to the front of its arcs.
+	shares, arcs, open := c.arcs[:c.sink()], c.arcs[c.sink():], 0
 	for i := range arcs {
-		if a := &arcs[i]; int(a.head) < len(shares) && shares[a.head].hi == 0 {
-			a.hi = 0
-		} else if a.hi > 0 {
-			routes.expect(a.tail, 1)
+		tail, head, room := arcs[i].tail, arcs[i].head, arcs[i].hi
+		if int(head) < len(shares) {
+			room = min(room, shares[head].hi)
 		}
+		arcs[open].tail, arcs[open].head = tail, head
+		open += oneIf(room > 0)
+	}
+	routes := newListFiller(c.scratch, len(c.nodes))
+	for i := range arcs[:open] {
+		routes.expect(arcs[i].tail, 1)
 	}
 	routes.ready(c.scratch)
-	for i := range arcs {
-		if a := &arcs[i]; a.hi > 0 {
-			routes.add(a.tail, a.head)
-		}
+	for i := range arcs[:open] {
+		routes.add(arcs[i].tail, arcs[i].head)
 	}
 	if c.hubs.leaves == 0 || c.rackSetOf == nil && !c.hubs.hasUpperBlocks() {
 		return routes.lists
