@@ -36,11 +36,21 @@ func (n *network) tryToDrain() bool {
 // minimiseLinear solves a network whose arcs are linear and whose prices are 0.
 func (n *network) minimiseLinear() {
 	for i := range n.arcs {
-		if a := &n.arcs[i]; a.cost < 0 {
-			n.setFlow(int32(i), a.hi)
-		} else if a.cost > 0 {
-			n.setFlow(int32(i), a.lo)
+		if a := &n.arcs[i]; a.cheapestFlow() != a.flow {
+			n.setFlow(int32(i), a.cheapestFlow())
 		}
 	}
 	n.solveByIsland(func() { n.drainAll(nil) })
+}
+
+// cheapestFlow is that of a linear arc with no gain in price. Choosing takes no branch.
+func (a *arc) cheapestFlow() int32 {
+	flow, lo, hi := a.flow, a.lo, a.hi
+	if a.cost < 0 {
+		flow = hi
+	}
+	if a.cost > 0 {
+		flow = lo
+	}
+	return flow
 }

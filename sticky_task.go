@@ -160,9 +160,15 @@ func (task *stickyTask) rackSetCount() int32 {
 	return task.rackSets.count()
 }
 
-// isLocal reports whether a partition in this rack set costs m no locality.
+// isLocal reports whether a partition in this rack set costs m no locality. Sets are
+// short, and a scan with no branch is quicker than a search: see small-random-racks.
 func (task *stickyTask) isLocal(rackSet, m int32) bool {
-	return task.rackOf[m] == none || isAmongSorted(task.rackSets.at(rackSet), task.rackOf[m])
+	rack := task.rackOf[m]
+	matches := oneIf(rack == none)
+	for _, other := range task.rackSets.at(rackSet) {
+		matches |= oneIf(other == rack)
+	}
+	return matches != 0
 }
 
 // racksMatter is false if each partition is local to all members or to none, as
