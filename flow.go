@@ -28,7 +28,7 @@ type node struct {
 	endSlot            int32    // its slots follow its steps
 	cursor             int32    // the next step or slot to try
 
-	heapAt   int32 // in the frontier, above 0, and once that is a heap its place; below 0 for a token
+	heapAt   int32 // above 0 in the frontier, and its place once that is a heap; below 0 for a token
 	via      int32 // where its shortest lead comes from
 	nearness int64 // farthest less its distance by that lead; 0 if it has none, or is reached
 }

@@ -54,13 +54,16 @@ func (t *hubTree) start(c *coarseNetwork) {
 const usualSmallPool = 4 * nodeCost
 
 // candidatesForCrews counts them by pool. A small pool has no crews, and so no hubs: see
-// small-random-racks and sparse-fresh-racks.
+// small-random-racks and sparse-fresh-racks. Its size goes by piles, not stocks, since the
+// fine network copies the routes for each.
 func (t *hubTree) candidatesForCrews() []int32 {
 	counts := t.scratch.take(int(t.candidates.count()))
-	for stocks := range t.stocksByPool {
-		if members := len(t.candidates.at(stocks[0].pool)); members > t.smallPool/len(stocks) {
-			counts[stocks[0].pool] = int32(members)
-		}
+	for i := range t.piles {
+		counts[t.poolOf[t.piles[i].lane]]++
+	}
+	for pool, piles := range counts {
+		members := len(t.candidates.at(int32(pool)))
+		counts[pool] = int32(members * oneIf(int64(piles)*int64(members) > int64(t.smallPool)))
 	}
 	return counts
 }

@@ -82,6 +82,15 @@ func (count *Stocks) Assign() StrategyFunc {
 	})
 }
 
+// AssignCountingCrews is the general path, on which small pools have none.
+func AssignCountingCrews(crews *int32) StrategyFunc {
+	return generalPath(func(s *solver, lanes []int32) {
+		s.smallPool = usualSmallPool
+		s.solveInFull(lanes)
+		*crews = s.coarse.hubs.crews.members.count()
+	})
+}
+
 // AssignWithErrands is the general path, with errands after every phase or none.
 func AssignWithErrands(always bool) StrategyFunc {
 	return generalPath(func(s *solver, lanes []int32) {

@@ -28,10 +28,21 @@ func TestOracleWithHubsForSomePoolsOnly(t *testing.T) {
 	t.Parallel()
 	var seen assignor.Layouts
 	for seed := range trialSeeds(300) {
-		smallPool := 2 << (seed % 4)
+		smallPool := 4 << (seed % 4)
 		requireOptimalHistory(t, seed, allFeatures, func(rules testRules) *assignor.Balancer { return rules.balancerWith(seen.Assign(smallPool)) })
 	}
 	require.GreaterOrEqual(t, seen.SmallAndLargePools, 50)
+}
+
+// Without hubs, 20 members with many topics would take 1.6 times as long.
+func TestFewMembersHaveHubsOnlyForManyTopics(t *testing.T) {
+	t.Parallel()
+	for topics, want := range map[int]int32{1: 0, 40: 3} {
+		g := workload{members: 20, topics: topics, partitions: 30, zones: 3, replicas: 1, start: startRange, evenTopics: true}.build(t)
+		crews := int32(-1)
+		mustSettle(t, g.rules.balancerWith(assignor.AssignCountingCrews(&crews)), g.testGroup, g.rules)
+		require.Equal(t, want, crews, "%d topics", topics)
+	}
 }
 
 func TestOracleWithIslandsAndBlocksOnWideGroups(t *testing.T) {

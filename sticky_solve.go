@@ -21,7 +21,7 @@ type solver struct {
 	sampling           sampling
 	islandsFrom        int // partitions
 	leastShared        int // members, for a block above others
-	smallPool          int // the most arcs from its stocks to its candidates
+	smallPool          int // at most: its piles times its candidates
 
 	tally []int32 // by member; all 0 between uses
 
