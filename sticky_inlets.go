@@ -50,26 +50,41 @@ func (f *fineNetwork) countHeld(s *section) {
 
 // listInlets lists those of a section, node by node. The next call overwrites them.
 func (f *fineNetwork) listInlets(s *section) []inlet {
-	inlets, found, id, sink := f.inlets, 0, s.firstInlet, f.sink()
+	found, id := 0, s.firstInlet
 	for v := s.firstNode; v < s.firstCell; v++ {
-		for _, m := range f.routes.at(^f.memberAt[v]) {
-			if m < sink {
-				in := &inlets[found]
-				in.from, in.member, in.hi, in.id = v, m, unbounded, id
-				found, id = found+1, id+1
-			}
-		}
+		more := listRouteInlets(f.inlets[found:], f.routes.at(^f.memberAt[v]), v, id, f.sink())
+		found, id = found+more, id+int32(more)
 		if pile := int(v - s.firstNode); pile < len(s.piles) && f.movesOutrankSpread() {
 			p := &s.piles[pile]
-			for i, h := range f.holdingsOf(p) {
-				in := &inlets[found]
-				in.from, in.member, in.hi, in.id = v, h.member, h.count, p.firstHolding+int32(i)
-				found++
-			}
+			found += listHoldingInlets(f.inlets[found:], f.holdingsOf(p), v, p.firstHolding)
 		}
 	}
 	s.endInlet = id
-	return inlets[:found]
+	return f.inlets[:found]
+}
+
+// listRouteInlets passes over the routes to hubs. Inlined, its loop would run out of
+// registers: see odd-skewed-racks.
+//
+//go:noinline
+func listRouteInlets(inlets []inlet, routes []int32, from, firstID, members int32) (found int) {
+	for _, m := range routes {
+		if m < members {
+			in := &inlets[found]
+			in.from, in.member, in.hi, in.id = from, m, unbounded, firstID+int32(found)
+			found++
+		}
+	}
+	return found
+}
+
+func listHoldingInlets(inlets []inlet, holdings []holding, from, firstID int32) (found int) {
+	inlets = inlets[:len(holdings)]
+	for i, h := range holdings {
+		in := &inlets[i]
+		in.from, in.member, in.hi, in.id = from, h.member, h.count, firstID+int32(i)
+	}
+	return len(holdings)
 }
 
 const mostArcsPerInlet = 2 // its own, and one into a new cell

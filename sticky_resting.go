@@ -106,17 +106,42 @@ func (f *fineNetwork) wakeSome(samples int, isStuck bool) {
 // keepWanted keeps the resting inlets that as arcs would break the network's invariant
 // or, if its search is stuck, lie at the edge of what that reached.
 func (f *fineNetwork) keepWanted(inlets []inlet, isStuck bool) []inlet {
-	countAtRest, unit, nodes, least, found := f.countAtRest, f.unit, f.nodes, -f.tolerance, 0
+	wanted := inlets[:0]
+	for len(inlets) > 0 {
+		sound := f.countSound(inlets)
+		for i := 0; i < sound && isStuck; i++ {
+			if in := inlets[i]; f.isAtRest(in.id) && f.isReached(in.from) != f.isReached(in.member) {
+				wanted = append(wanted, in)
+			}
+		}
+		if sound == len(inlets) {
+			break
+		}
+		wanted, inlets = append(wanted, inlets[sound]), inlets[sound+1:]
+	}
+	return wanted
+}
+
+// countSound says how many inlets come before the first resting one that would break the
+// invariant. Few do, so this loop is kept short: see odd-skewed-racks.
+func (f *fineNetwork) countSound(inlets []inlet) int {
 	for i := range inlets {
 		in := &inlets[i]
-		count, change := int64(countAtRest[in.id])-1, 1-2*int64(oneIf(in.keeps()))
-		reducedCost := change * (int64(unit[in.member])*(2*count+change) - nodes[in.member].price + nodes[in.from].price)
-		if (reducedCost < least || isStuck && f.isReached(in.from) != f.isReached(in.member)) && count >= 0 {
-			inlets[found] = *in
-			found++
+		count := int64(f.countAtRest[in.id]) - 1
+		if count < 0 {
+			continue
+		}
+		// The next partition costs (2*count + 1) units, and the last did (2*count - 1).
+		unit := int64(f.unit[in.member])
+		pull := f.nodes[in.member].price - f.nodes[in.from].price - 2*unit*count
+		if in.keeps() {
+			pull = -pull
+		}
+		if pull > unit+f.tolerance {
+			return i
 		}
 	}
-	return inlets[:found]
+	return len(inlets)
 }
 
 // wake gives an inlet its arc, with the flow that the prices call for.
