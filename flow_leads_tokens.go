@@ -33,15 +33,14 @@ func (n *network) leadToHolders(v int32, slots []step, found int) int {
 	return found
 }
 
-// siftFilledSlots returns those in which the token lies. Inlined, its loop would run out of registers.
+// siftFilledSlots would run out of registers if it were inlined.
 //
 //go:noinline
 func (n *network) siftFilledSlots(v int32, slots []step) []step {
 	filled := 0
 	for _, slot := range slots {
-		holder := n.holders[slot.to]
 		n.sifted[inBatch(filled)] = slot
-		filled += oneIf(holder.to == v) & oneIf(holder.way == slot.way)
+		filled += oneIf(n.isFilled(v, slot))
 	}
 	return n.sifted[:filled]
 }

@@ -53,7 +53,7 @@ func (n *network) moveTokens(v int32) {
 	height := heights[v]
 	for at := max(from.cursor, from.endStep[back]); at < from.endSlot; at++ {
 		slot := n.steps[at]
-		for _, far := range n.farEnds(v, slot, outward) {
+		for _, far := range n.farEnds(v, slot) {
 			if heights[far.to] >= height || n.moveLength(slot, far, n.nodes[far.to].price-from.price) != 0 {
 				continue
 			}
@@ -94,7 +94,7 @@ func (n *network) push(from *node, v int32, w way, gain int64) {
 	}
 	if units > 0 {
 		n.noteChange(w.arc())
-		a.flow += int32(units) * (1 - 2*int32(w&back))
+		a.flow += int32(w.signed(units))
 		n.deliver(from, v, units)
 	}
 	if isRefused {

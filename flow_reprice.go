@@ -58,11 +58,11 @@ func (n *network) bestStep(v, good int32) exit {
 
 // bestMove goes on through the node's slots.
 func (n *network) bestMove(v, good int32, best exit) exit {
-	nodes, heights, outward := n.nodes, n.heights, n.mirror&back
+	nodes, heights := n.nodes, n.heights
 	slots, price := n.slotsOf(v), nodes[v].price
 	n.work += int64(len(slots))
 	for i, slot := range slots {
-		for _, far := range n.farEnds(v, slot, outward) {
+		for _, far := range n.farEnds(v, slot) {
 			height := heights[far.to]
 			if !best.isBeatenBy(0, height) || far.to == v {
 				continue

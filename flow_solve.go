@@ -36,8 +36,9 @@ func (n *network) tryToDrain() bool {
 // minimiseLinear solves a network whose arcs are linear and whose prices are 0.
 func (n *network) minimiseLinear() {
 	for i := range n.arcs {
-		if a := &n.arcs[i]; a.cheapestFlow() != a.flow {
-			n.setFlow(int32(i), a.cheapestFlow())
+		a := &n.arcs[i]
+		if flow := a.cheapestFlow(); flow != a.flow {
+			n.setFlow(int32(i), flow)
 		}
 	}
 	n.solveByIsland(func() { n.drainAll(nil) })

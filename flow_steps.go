@@ -34,8 +34,8 @@ const (
 
 func (w way) arc() int32 { return int32(w >> 1) }
 
-// signed turns what a unit costs along an arc into what it costs this way.
-func (w way) signed(cost int64) int64 { return cost * (1 - 2*int64(w&back)) }
+// signed negates a cost or a flow for the way back.
+func (w way) signed(amount int64) int64 { return amount * (1 - 2*int64(w&back)) }
 
 // stepsOf returns those of a node that may have room: away from it or, with back,
 // toward it.

@@ -60,13 +60,19 @@ func (n *network) slotsOf(v int32) []step {
 	return n.steps[n.nodes[v].endStep[back]:n.nodes[v].endSlot]
 }
 
-// farEnds returns where the token of a node's slot could go from it or, with back,
+// isFilled says whether the token of a node's slot lies in it. It takes no branch.
+func (n *network) isFilled(v int32, slot step) bool {
+	holder := n.holders[slot.to]
+	return uint32(holder.to^v)|uint32(holder.way^slot.way) == 0
+}
+
+// farEnds returns where the token of a node's slot could go from it or, in the mirror,
 // come from. The node itself may be among them.
-func (n *network) farEnds(v int32, slot step, direction way) []step {
-	if direction == back {
+func (n *network) farEnds(v int32, slot step) []step {
+	if n.mirror == back {
 		return n.holders[slot.to : slot.to+1]
 	}
-	if n.holders[slot.to] == (step{v, slot.way}) {
+	if n.isFilled(v, slot) {
 		return n.optionsOf(slot.to)
 	}
 	return nil

@@ -13,22 +13,39 @@ type crews struct {
 	rackOf  []int32 // by crew: its rack plus one
 }
 
-// findCrews takes the first so many candidates of each pool: all of them, or none.
-func (task *stickyTask) findCrews(sizeOfPool []int32) crews {
-	pools, racks, scratch := len(sizeOfPool), int(task.rackCount)+1, task.scratch
-	var most, candidates int
-	for _, size := range sizeOfPool {
-		most, candidates = most+min(int(size), racks), candidates+int(size)
+// usualSmallPool is about what a remote hub and the hubs of three racks cost.
+const usualSmallPool = 4 * nodeCost
+
+// candidatesForCrews returns none for a small pool, which so gets no hubs: see
+// small-random-racks and sparse-fresh-racks. Its size goes by piles, not stocks, since the
+// fine network copies the routes for each.
+func (s *solver) candidatesForCrews(pool, piles int32) []int32 {
+	if members := s.candidates.at(pool); int64(piles)*int64(len(members)) > int64(s.smallPool) {
+		return members
 	}
-	scratch.reserve(5*most + candidates + len(task.members) + pools + 4*racks + 4)
+	return nil
+}
+
+func (s *solver) findCrews() crews {
+	pools, racks, scratch := int(s.candidates.count()), int(s.rackCount)+1, s.scratch
+	pilesOf := scratch.take(pools)
+	for i := range s.piles {
+		pilesOf[s.poolOf[s.piles[i].lane]]++
+	}
+	var most, candidates int
+	for pool, piles := range pilesOf {
+		size := len(s.candidatesForCrews(int32(pool), piles))
+		most, candidates = most+min(size, racks), candidates+size
+	}
+	scratch.reserve(5*most + candidates + len(s.members) + pools + 4*racks + 4)
 	c := crews{
 		members: newLists(scratch, most, candidates), ofPool: newLists(scratch, pools, most),
 		pools: scratch.take(most), rackOf: scratch.take(most)[:0],
 	}
-	sorter := rackSorter{task.rackOf, scratch.take(racks), scratch.take(racks), scratch.take(len(task.members))}
+	sorter := rackSorter{s.rackOf, scratch.take(racks), scratch.take(racks), scratch.take(len(s.members))}
 	latestIn := scratch.takeFilled(racks, none)
-	for pool, size := range sizeOfPool {
-		sorter.eachRack(task.candidates.at(int32(pool))[:size], func(rack int32, members []int32) {
+	for pool, piles := range pilesOf {
+		sorter.eachRack(s.candidatesForCrews(int32(pool), piles), func(rack int32, members []int32) {
 			crew := &latestIn[rack]
 			if *crew == none || !slices.Equal(c.members.at(*crew), members) {
 				c.members.items, c.rackOf = append(c.members.items, members...), append(c.rackOf, rack)

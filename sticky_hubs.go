@@ -43,29 +43,11 @@ func (t *hubTree) start(c *coarseNetwork) {
 		t.shareMembers(pools)
 		return
 	}
-	t.crews, t.crewIn = c.findCrews(t.candidatesForCrews()), make([]crewOfPool, c.rackCount+1)
+	t.crews, t.crewIn = c.findCrews(), make([]crewOfPool, c.rackCount+1)
 	t.plant(t.crews.members, c.leastShared, marks)
 	for rack := range t.crews.byRack.count() {
 		t.shareMembers(t.crews.byRack.at(rack))
 	}
-}
-
-// usualSmallPool is about what a remote hub and the hubs of three racks cost.
-const usualSmallPool = 4 * nodeCost
-
-// candidatesForCrews counts them by pool. A small pool has no crews, and so no hubs: see
-// small-random-racks and sparse-fresh-racks. Its size goes by piles, not stocks, since the
-// fine network copies the routes for each.
-func (t *hubTree) candidatesForCrews() []int32 {
-	counts := t.scratch.take(int(t.candidates.count()))
-	for i := range t.piles {
-		counts[t.poolOf[t.piles[i].lane]]++
-	}
-	for pool, piles := range counts {
-		members := len(t.candidates.at(int32(pool)))
-		counts[pool] = int32(members * oneIf(int64(piles)*int64(members) > int64(t.smallPool)))
-	}
-	return counts
 }
 
 // mostArcs bounds those that addStocks will add.

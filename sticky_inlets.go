@@ -56,7 +56,9 @@ func (f *fineNetwork) listInlets(s *section) []inlet {
 		found, id = found+more, id+int32(more)
 		if pile := int(v - s.firstNode); pile < len(s.piles) && f.movesOutrankSpread() {
 			p := &s.piles[pile]
-			found += listHoldingInlets(f.inlets[found:], f.holdingsOf(p), v, p.firstHolding)
+			holdings := f.holdingsOf(p)
+			listHoldingInlets(f.inlets[found:], holdings, v, p.firstHolding)
+			found += len(holdings)
 		}
 	}
 	s.endInlet = id
@@ -78,13 +80,12 @@ func listRouteInlets(inlets []inlet, routes []int32, from, firstID, members int3
 	return found
 }
 
-func listHoldingInlets(inlets []inlet, holdings []holding, from, firstID int32) (found int) {
+func listHoldingInlets(inlets []inlet, holdings []holding, from, firstID int32) {
 	inlets = inlets[:len(holdings)]
 	for i, h := range holdings {
 		in := &inlets[i]
 		in.from, in.member, in.hi, in.id = from, h.member, h.count, firstID+int32(i)
 	}
-	return len(holdings)
 }
 
 const mostArcsPerInlet = 2 // its own, and one into a new cell
