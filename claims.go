@@ -19,7 +19,7 @@ func (g *Group) claimant(p int32) int32 {
 
 // Claims are tidy if each member's are byte for byte what we would send it for the
 // partitions that it wins, and it reads all of their topics. They mostly are, and
-// then two passes over every partition can be spared: see one-topic.
+// then several passes over every partition can be spared: see one-topic.
 type tidyClaims struct {
 	// These count the claimed partitions. Both are nil unless the claims are tidy.
 	ofMember, ofTopic []int32
@@ -59,24 +59,6 @@ func (g *Group) resolveClaims(r *roster, indexOf []int32) {
 		g.claimantOf = nil // or claims that were dropped would change how the solver breaks ties
 	} else if reader.isTidy {
 		g.tidy = reader.counts(indexOf)
-	}
-}
-
-// changes yields the partitions whose entries in the plan and in the claims differ.
-// It yields none if nobody claims anything.
-func (p *Plan) changes(yield func(part int) bool) {
-	const block = 64 // most blocks have none, which one comparison shows
-	for start, claimantOf := 0, p.group.claimantOf; start < len(claimantOf); start += block {
-		claimants := claimantOf[start:min(start+block, len(claimantOf))]
-		owners := p.ownerOf[start:][:len(claimants)]
-		if len(owners) == block && *(*[block]int32)(owners) == *(*[block]int32)(claimants) {
-			continue
-		}
-		for i, m := range owners {
-			if m != claimants[i] && !yield(start+i) {
-				return
-			}
-		}
 	}
 }
 

@@ -19,10 +19,11 @@ func (p *Plan) holdBack() (held bool) {
 			p.ownerOf[part], held = heldFor(m), true
 		}
 	}
-	if held {
+	if held && p.joinedSets.count() > 0 {
 		for set := range p.joinedSets.count() {
 			p.holdBackTogether(p.joinedSets.at(set))
 		}
+		p.listChanges(p.group.mostChangesToList()) // a part that was to stay may be held back too
 	}
 	return held
 }

@@ -56,7 +56,20 @@ func (g *Group) sizeOf(t int32) int32 { return g.firstPart[t+1] - g.firstPart[t]
 
 func (g *Group) subscribersOf(t int32) []int32 { return g.audiences.at(g.audienceOf[t]) }
 
-func (g *Group) subscribes(m, t int32) bool { return isAmongSorted(g.subscribersOf(t), m) }
+// topicFrom returns that of a partition, which is t or a later one.
+func (g *Group) topicFrom(t, part int32) int32 {
+	for part >= g.firstPart[t+1] {
+		t++
+	}
+	return t
+}
+
+func (g *Group) subscribes(m, t int32) bool {
+	if subscribers := g.subscribersOf(t); len(subscribers) < len(g.members) {
+		return isAmongSorted(subscribers, m)
+	}
+	return m >= 0 && int(m) < len(g.members)
+}
 
 func isAmongSorted(ascending []int32, item int32) bool {
 	_, found := slices.BinarySearch(ascending, item)

@@ -1,8 +1,7 @@
 package assignor
 
 // An amender writes each assignment as a copy of the member's tidy claims, with
-// the few changes put in. The bytes are those that a syncWriter would write, at a
-// cost that goes with the changes, not the partitions: see one-topic and million-leave.
+// the listed changes put in. The bytes are those that a syncWriter would write.
 type amender struct {
 	*Group
 	// changes has by member a pair for each partition that it gains or loses: its
@@ -11,24 +10,13 @@ type amender struct {
 	syncs   syncAssignments
 }
 
-// mostChangesToAmend is about where writing afresh costs the same: see small, surplus and odd-skewed.
-func (g *Group) mostChangesToAmend() int {
-	const toStart, perMember, perChange = 256, 4, 32 // costs, in partitions written afresh
-	return (g.partitionCount() - toStart - perMember*len(g.members)) / perChange
-}
-
-// amendClaims reports false, and writes nothing, if the claims are untidy or the
-// plan makes more than so many changes.
-func amendClaims(p *Plan, syncs syncAssignments, mostChanges int) bool {
+// amendClaims reports false, and writes nothing, unless the changes are listed.
+func amendClaims(p *Plan, syncs syncAssignments) bool {
+	if !p.areChangesListed() {
+		return false
+	}
 	g := p.group
-	if !g.hasTidyClaims() || mostChanges < 0 {
-		return false
-	}
-	changed, areFew := p.changedPartitions(mostChanges)
-	if !areFew {
-		return false
-	}
-	a := amender{g, p.changesByMember(changed), syncs}
+	a := amender{g, p.changesByMember(), syncs}
 	room := a.roomFor(0, len(syncs))
 	if room > maxSyncBytes {
 		return false
@@ -37,25 +25,10 @@ func amendClaims(p *Plan, syncs syncAssignments, mostChanges int) bool {
 	return true
 }
 
-// changedPartitions lists those that do not go to their claimant, unless they are over so many.
-func (p *Plan) changedPartitions(most int) (changed []int32, areFew bool) {
-	changed = p.group.scratch.take(min(most, len(p.group.members)))[:0]
-	for part := range p.changes {
-		if len(changed) == most {
-			return nil, false
-		}
-		if len(changed) == cap(changed) {
-			changed = append(p.group.scratch.take(most)[:0], changed...)
-		}
-		changed = append(changed, int32(part))
-	}
-	return changed, true
-}
-
-func (p *Plan) changesByMember(changed []int32) lists {
+func (p *Plan) changesByMember() lists {
 	g := p.group
 	changes := newListFiller(g.scratch, len(g.members))
-	for _, part := range changed {
+	for _, part := range p.changed {
 		for _, m := range [...]int32{g.claimantOf[part], p.ownerOf[part]} {
 			if m >= 0 {
 				changes.expect(m, 2)
@@ -64,10 +37,8 @@ func (p *Plan) changesByMember(changed []int32) lists {
 	}
 	changes.ready(g.scratch)
 	var t int32
-	for _, part := range changed {
-		for part >= g.firstPart[t+1] {
-			t++
-		}
+	for _, part := range p.changed {
+		t = g.topicFrom(t, part)
 		for _, m := range [...]int32{g.claimantOf[part], p.ownerOf[part]} {
 			if m >= 0 {
 				changes.add(m, t)

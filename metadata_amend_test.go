@@ -115,7 +115,8 @@ func TestAmendedClaimsAreTheBytesWrittenAfresh(t *testing.T) {
 		}
 		afresh, amended := make(syncAssignments, len(members)), make(syncAssignments, len(members))
 		require.NoError(t, writeAfresh(p, afresh))
-		require.True(t, amendClaims(p, amended, math.MaxInt16))
+		p.listChanges(math.MaxInt16)
+		require.True(t, amendClaims(p, amended))
 		require.Equal(t, afresh, amended, "seed %d", seed)
 	}
 }
@@ -127,7 +128,8 @@ func TestUntidyClaimsAreNotAmended(t *testing.T) {
 			members, counts := claimingGroup(rand.New(rand.NewPCG(seed, 0)))
 			untidyings[name](&members[0], &members[1])
 			p := withClaims(t, Sticky(), members, counts)
-			require.False(t, amendClaims(p, make(syncAssignments, len(members)), math.MaxInt16), "%s, seed %d", name, seed)
+			p.listChanges(math.MaxInt16)
+			require.False(t, amendClaims(p, make(syncAssignments, len(members))), "%s, seed %d", name, seed)
 		}
 	}
 }

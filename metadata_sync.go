@@ -35,7 +35,7 @@ func writeAssignments(p *Plan, unreadable []string) (syncAssignments, error) {
 	for i, id := range unreadable {
 		syncs[len(g.members)+i].MemberID = id
 	}
-	if len(unreadable) == 0 && amendClaims(p, syncs, g.mostChangesToAmend()) {
+	if len(unreadable) == 0 && amendClaims(p, syncs) {
 		return syncs, nil
 	}
 	return syncs, writeAfresh(p, syncs)
@@ -108,6 +108,9 @@ func sizeEntries(p *Plan, cursors []syncCursor) {
 	}
 }
 
+// sizeTopic would run out of registers if it were inlined.
+//
+//go:noinline
 func sizeTopic(cursors []syncCursor, owners []int32, t int32, header uint32) {
 	for _, owner := range owners {
 		if m := uint(owner); m < uint(len(cursors)) {

@@ -37,6 +37,8 @@ type Plan struct {
 
 	joinedSets lists // the co-partitioned topics that AssignSticky kept together
 	err        error
+
+	changed []int32 // see listChanges
 }
 
 const skippedPart = noMember - 1
@@ -185,48 +187,4 @@ func (p *Plan) fillWith(g *Group, strategy func(*Group, *Plan)) error {
 		p.isBlank, p.count = false, nil
 	}
 	return p.err
-}
-
-// validate returns the first rule that the plan breaks. What Assign and Skip
-// could not know is checked here, for the built-in strategies as for any other.
-func (p *Plan) validate() error {
-	g := p.group
-	// lastAudience[m] is the latest of m's audiences that has been looked at.
-	lastAudience := g.scratch.takeFilled(len(g.members), none)
-	marked := int32(none)
-	for t := int32(0); int(t) < len(g.topicNames) && p.err == nil; t++ {
-		owners, audience := p.ownersOf(t), g.audienceOf[t]
-		outsider := none
-		if subscribers := g.audiences.at(audience); len(subscribers) < len(g.members) {
-			if marked != audience {
-				marked = audience
-				markPool(lastAudience, subscribers, audience)
-			}
-			if outsider = firstUnmarked(owners, lastAudience, audience); outsider == none {
-				continue
-			}
-		}
-		if i := firstOpen(owners); i != none {
-			p.fail(ErrForgotten, g.topicNames[t], int32(i), "")
-		} else if outsider != none {
-			p.fail(ErrNotSubscribed, g.topicNames[t], int32(outsider), g.members[owners[outsider]].id())
-		}
-	}
-	return p.err
-}
-
-// firstUnmarked returns the first partition that is open or whose owner lacks a mark, or none.
-// Inlined, its loop would run out of registers.
-//
-//go:noinline
-func firstUnmarked(owners, markOf []int32, mark int32) int {
-	for i, m := range owners {
-		if uint(m) < uint(len(markOf)) && markOf[m] == mark {
-			continue
-		}
-		if m != skippedPart {
-			return i
-		}
-	}
-	return none
 }

@@ -108,6 +108,7 @@ func (r *rebalance) plan(counts map[string]int32, o *outcome) error {
 	if err := guard("strategy", func() error { return b.strategy.Assign(g, p) }); err != nil && p.err == nil {
 		return r.failure(err)
 	}
+	p.listChanges(g.mostChangesToList())
 	if err := p.validate(); err != nil {
 		return err
 	}
