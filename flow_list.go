@@ -19,13 +19,14 @@ type partCursors []int32
 
 func (c partCursors) of(v int32) *[stepParts]int32 { return (*[stepParts]int32)(c[stepParts*int(v):]) }
 
-func (c partCursors) at(v int32, part int) *int32 { return &c[stepParts*int(v)+part] }
+// A nodePart is an index into partCursors.
+type nodePart uint32
 
-func (c partCursors) take(v int32, part int) int32 {
-	next := c.at(v, part)
-	*next++
-	return *next - 1
-}
+func partOfNode(v int32, part int) nodePart { return nodePart(v)*stepParts + nodePart(part) }
+
+func (p nodePart) node() int32 { return int32(p / stepParts) }
+
+func (p nodePart) is(part nodePart) bool { return p%stepParts == part }
 
 // listSteps leaves out the arcs whose flow is fixed.
 func (n *network) listSteps(withTokens bool) {
@@ -61,27 +62,31 @@ func (n *network) listSteps(withTokens bool) {
 	n.moveSearchInto(lists)
 }
 
+// countSteps leaves in stepOf the part that each way belongs in, so that writeSteps need not
+// read the arcs again: see small-random.
 func (n *network) countSteps(sizes partCursors, anyTokens bool) {
-	arcs := n.arcs
+	arcs, parts := n.arcs, n.stepOf
 	for i := range arcs {
-		a := &arcs[i]
+		a, at := &arcs[i], (*[2]int32)(parts[2*i:2*i+2:2*i+2])
 		if !a.isOpen() {
+			at[along] = none
 			continue
 		}
-		atTail := a.partAtTail()
-		atHead := partToward - atTail
+		part := a.partAtTail()
+		atTail, atHead := partOfNode(a.tail, part), partOfNode(a.head, partToward-part)
 		if anyTokens && n.nodes[a.tail].isToken() {
-			atTail, atHead = partAway, partSlots
+			atTail, atHead = partOfNode(a.tail, partAway), partOfNode(a.head, partSlots)
 		}
-		*sizes.at(a.tail, atTail)++
-		*sizes.at(a.head, atHead)++
+		sizes[atTail]++
+		sizes[atHead]++
+		at[along], at[back] = int32(atTail), int32(atHead)
 	}
 }
 
 // placeParts puts the tokens' options first.
 func (n *network) placeParts(cursors partCursors, tokens int32) (total int32) {
 	for v := int32(0); int(v) < len(n.nodes) && tokens > 0; v++ {
-		if node, next := &n.nodes[v], cursors.at(v, partAway); node.isToken() {
+		if node, next := &n.nodes[v], &cursors.of(v)[partAway]; node.isToken() {
 			n.firstOption[node.token()], *next, total = total, total, total+*next
 		}
 	}
@@ -100,21 +105,21 @@ func (n *network) placeParts(cursors partCursors, tokens int32) (total int32) {
 }
 
 func (n *network) writeSteps(cursors partCursors) {
-	arcs, steps, stepOf, anyTokens := n.arcs, n.steps, n.stepOf, n.hasTokens()
-	for i := range arcs {
-		a, w := &arcs[i], way(2*i)
-		if stepOf[w] = none; !a.isOpen() {
+	steps, stepOf := n.steps, n.stepOf
+	for w := 0; w < len(stepOf)-1; w += 2 {
+		if stepOf[w] == none {
 			continue
 		}
-		if anyTokens && n.nodes[a.tail].isToken() {
-			option, slot, cost := cursors.take(a.tail, partAway), cursors.take(a.head, partSlots), a.firstUnitCost()
-			steps[option], steps[slot] = costedStep(a.head, cost), costedStep(n.nodes[a.tail].token(), cost)
+		atTail, atHead := nodePart(stepOf[w]), nodePart(stepOf[w+1])
+		out, in := cursors[atTail], cursors[atHead]
+		cursors[atTail], cursors[atHead] = out+1, in+1
+		if atHead.is(partSlots) {
+			a := &n.arcs[w/2]
+			cost := a.firstUnitCost()
+			steps[out], steps[in], stepOf[w] = costedStep(a.head, cost), costedStep(n.nodes[a.tail].token(), cost), none
 			continue
 		}
-		part := a.partAtTail()
-		out := cursors.take(a.tail, part)
-		steps[out], stepOf[w] = step{a.head, w}, out|-int32(oneIf(part == partEither))
-		in := cursors.take(a.head, partToward-part)
-		steps[in], stepOf[w+back] = step{a.tail, w + back}, in
+		stepOf[w], stepOf[w+1] = out|-int32(oneIf(atTail.is(partEither))), in
+		steps[out], steps[in] = step{atHead.node(), way(w)}, step{atTail.node(), way(w) + back}
 	}
 }

@@ -99,13 +99,15 @@ func (n *network) drain(scope []int32, mayMirror bool, goOn func(moved int64) bo
 
 // keepUnbalanced forgets the heights of some nodes, and sums what they have left.
 func (n *network) keepUnbalanced(some []int32) {
-	nodes, heights, unbalanced := n.nodes, n.heights, n.touched[:0]
-	var excess, deficit int64
+	nodes, heights, unbalanced, found := n.nodes, n.heights[:len(n.nodes)], n.touched[:len(some)], 0
 	for _, v := range some {
-		if heights[v] = unvisited; nodes[v].excess != 0 {
-			unbalanced = append(unbalanced, v)
-			excess, deficit = excess+max(nodes[v].excess, 0), deficit+max(-nodes[v].excess, 0)
-		}
+		heights[v], unbalanced[found] = unvisited, v
+		found += oneIf(nodes[v].excess != 0)
+	}
+	unbalanced = unbalanced[:found]
+	var excess, deficit int64
+	for _, v := range unbalanced {
+		excess, deficit = excess+max(nodes[v].excess, 0), deficit+max(-nodes[v].excess, 0)
 	}
 	n.touched, n.excess, n.deficit = unbalanced, excess, deficit
 }

@@ -44,7 +44,7 @@ func (c *coarseNetwork) minimiseCostsAtOneLevel() bool {
 		share.lo, share.hi, share.cost, share.held = open[m].flowAt(level-1), open[m].flowAt(level), 0, linear
 		c.setFlow(m, min(max(int32(c.nodes[m].excess), share.lo), share.hi))
 	}
-	if c.minimiseLinear(); c.excess == 0 {
+	if c.drainAll(nil); c.excess == 0 { // build left every arc at its cheapest flow
 		c.narrow()
 		return true
 	}

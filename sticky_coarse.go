@@ -34,17 +34,23 @@ func (c *coarseNetwork) build() {
 		c.nodes[share.tail].excess = -int64(share.flow)
 		c.nodes[c.sink()].excess += int64(share.flow)
 	}
-	for _, st := range c.stocks {
-		c.nodes[st.node].excess = int64(st.size)
+	for i := range c.stocks {
+		st := &c.stocks[i]
+		c.nodes[st.node].excess = int64(st.size - keepAll(c.keepArcsOf(st), c.nodes))
 		c.nodes[c.sink()].excess -= int64(st.size)
 	}
-	for i := range c.stocks {
-		for k := c.stocks[i].firstKeep; k < c.stocks[i].endKeep; k++ {
-			if a := &c.arcs[k]; a.cost < 0 {
-				c.setFlow(k, a.hi) // start from the current assignment, and repair it
-			}
+}
+
+// keepAll fills the keep arcs that cost no locality, so that the search starts from the
+// current assignment. It returns their flow, which it leaves at their heads.
+func keepAll(keeps []arc, nodes []node) (kept int32) {
+	for k := range keeps {
+		if a := &keeps[k]; a.cost < 0 {
+			a.flow, kept = a.hi, kept+a.hi
+			nodes[a.head].excess += int64(a.hi)
 		}
 	}
+	return kept
 }
 
 func (c *coarseNetwork) isBalanced() bool { return c.parts > 0 }
@@ -58,7 +64,7 @@ func (c *coarseNetwork) mostKeepArcs() (arcs int) {
 	for i := 0; i < len(c.stocks) && c.movesOutrankSpread(); i++ {
 		arcs += min(len(c.candidates.at(c.stocks[i].pool)), int(c.stocks[i].size))
 	}
-	return arcs
+	return min(arcs, len(c.holdings))
 }
 
 // keepBonus comes off the cost of a partition that stays.
@@ -77,19 +83,24 @@ func (c *coarseNetwork) localityCost(st *stock, m int32) int32 {
 }
 
 func (c *coarseNetwork) addKeepArcs(st *stock) {
-	st.firstKeep = int32(len(c.arcs))
-	arcOf := c.tally
+	n, arcOf := &c.network, c.tally
+	st.firstKeep = int32(len(n.arcs))
 	for p := st.firstPile; p != none && c.movesOutrankSpread(); p = c.piles[p].nextInStock {
 		for _, h := range c.holdingsOf(&c.piles[p]) {
-			if arcOf[h.member] == 0 {
-				arcOf[h.member] = c.addPipe(st.node, h.member, 0, c.localityCost(st, h.member)-keepBonus)
+			if k := &arcOf[h.member]; *k == 0 {
+				*k = n.addPipe(st.node, h.member, h.count, -keepBonus)
+			} else {
+				n.arcs[*k].hi += h.count
 			}
-			c.arcs[arcOf[h.member]].hi += h.count
 		}
 	}
-	st.endKeep = int32(len(c.arcs))
-	for k := st.firstKeep; k < st.endKeep; k++ {
-		arcOf[c.arcs[k].head] = 0
+	st.endKeep = int32(len(n.arcs))
+	keeps := c.keepArcsOf(st)
+	for k := range keeps {
+		arcOf[keeps[k].head] = 0
+	}
+	for k := 0; k < len(keeps) && st.remoteCost != 0; k++ {
+		keeps[k].cost += c.localityCost(st, keeps[k].head)
 	}
 }
 
@@ -152,12 +163,7 @@ func (c *coarseNetwork) settleKeepers() {
 	fateOf := c.scratch.take(len(c.members))
 	for i := range c.stocks {
 		st := &c.stocks[i]
-		isAnyFixed := false
-		for k := st.firstKeep; k < st.endKeep; k++ {
-			a, share := &c.arcs[k], &c.arcs[c.arcs[k].head]
-			fateOf[a.head], isAnyFixed = int32(mustStay*oneIf(a.lo > 0)+mustGo*oneIf(a.hi == 0)), isAnyFixed || !a.isOpen()
-			share.lo, share.hi = max(share.lo-a.lo, 0), share.hi-a.lo
-		}
+		isAnyFixed := findFates(c.keepArcsOf(st), c.arcs[:len(fateOf)], fateOf)
 		for p := st.firstPile; p != none && isAnyFixed; p = c.piles[p].nextInStock {
 			c.settlePile(&c.piles[p], fateOf)
 		}
@@ -169,6 +175,18 @@ const (
 	mustStay = 1
 	mustGo   = 2
 )
+
+// findFates also takes what must stay off the shares.
+func findFates(keeps, shares []arc, fateOf []int32) (isAnyFixed bool) {
+	open := 0
+	for k := range keeps {
+		a := &keeps[k]
+		share, lo, hi := &shares[a.head], a.lo, a.hi
+		fateOf[a.head], open = int32(mustStay*oneIf(lo > 0)+mustGo*oneIf(hi == 0)), open+oneIf(lo < hi)
+		share.lo, share.hi = max(share.lo-lo, 0), share.hi-lo
+	}
+	return open < len(keeps)
+}
 
 func (c *coarseNetwork) settlePile(p *pile, fateOf []int32) {
 	holdings, left := c.holdingsOf(p), 0

@@ -71,7 +71,7 @@ func (t *hubTree) mostArcs() (arcs int) {
 // bookHub counts the arcs of a block and of those above it, the first time only.
 func (t *hubTree) bookHub(i int32) (arcs int) {
 	for ; i != none && t.blocks[i].hub == 0; i = t.blocks[i].parent {
-		t.blocks[i].hub, arcs = none, arcs+len(t.membersOf(&t.blocks[i]))+1
+		t.blocks[i].hub, arcs = none, arcs+len(t.membersOf(&t.blocks[i]))+oneIf(t.blocks[i].parent != none)
 	}
 	return arcs
 }

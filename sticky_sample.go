@@ -30,13 +30,13 @@ const fullPace = 1 << 12
 // countMoves returns movesOf.
 func (c *coarseNetwork) countMoves() []int32 {
 	movesOf := c.scratch.take(len(c.members))
-	for i := len(c.members); i < len(c.arcs); i++ {
-		if a := &c.arcs[i]; a.head < c.sink() {
-			movesOf[a.head] += a.flow
-		}
+	for m := range movesOf {
+		movesOf[m] = c.arcs[m].flow
 	}
 	for i := range c.stocks {
-		for _, a := range c.keepArcsOf(&c.stocks[i]) {
+		keeps := c.keepArcsOf(&c.stocks[i])
+		for k := range keeps {
+			a := &keeps[k]
 			movesOf[a.head] += a.hi - 2*a.flow // what it gives, and not what it keeps
 		}
 	}
