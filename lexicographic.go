@@ -47,16 +47,12 @@ func sortByName(numbers []int32, names *nameTable) {
 	for _, n := range numbers {
 		common = common[:commonPrefix(common, names.field(n)[lengthSize:])]
 	}
-	const keyBytes, rankBits, numberBits = 4, 9, 28
-	keys := make([]uint64, len(numbers))
+	keys := make([]uint64, 2*len(numbers))
+	keys, spare := keys[:len(numbers)], keys[len(numbers):]
 	for i, n := range numbers {
-		rest := names.field(n)[lengthSize+len(common):]
-		for at, b := range rest[:min(len(rest), keyBytes)] {
-			keys[i] |= uint64(utf16Rank(b)) << (64 - rankBits*(at+1))
-		}
-		keys[i] |= uint64(n)
+		keys[i] = keyOf(names.field(n)[lengthSize+len(common):]) | uint64(n)
 	}
-	slices.Sort(keys)
+	keys = sortKeys(keys, spare)
 	for start, end := 0, 0; end < len(keys); start = end {
 		for ; end < len(keys) && keys[end]>>numberBits == keys[start]>>numberBits; end++ {
 			numbers[end] = int32(keys[end] & (1<<numberBits - 1))
@@ -65,6 +61,47 @@ func sortByName(numbers []int32, names *nameTable) {
 			slices.SortFunc(numbers[start:end], compare)
 		}
 	}
+}
+
+// A key has the ranks of a few bytes above a name's number.
+const keyBytes, rankBits, numberBits = 4, 9, 28
+
+func keyOf(text []byte) (key uint64) {
+	for at := range keyBytes {
+		if key <<= rankBits; at < len(text) {
+			key |= uint64(utf16Rank(text[at]))
+		}
+	}
+	return key << numberBits
+}
+
+// sortKeys is a radix sort on their ranks, which ends in the memory of either list.
+func sortKeys(keys, spare []uint64) []uint64 {
+	const ranks = 1 << rankBits
+	inAll, inAny := keys[0], keys[0]
+	for _, key := range keys {
+		inAll, inAny = inAll&key, inAny|key
+	}
+	for shift := uint(numberBits); shift < 64; shift += rankBits {
+		lowest, highest := inAll>>shift%ranks, inAny>>shift%ranks
+		if lowest == highest {
+			continue
+		}
+		var next [ranks]uint32
+		for _, key := range keys {
+			next[key>>shift%ranks]++
+		}
+		for rank, start := lowest, uint32(0); rank <= highest; rank++ {
+			next[rank], start = start, start+next[rank]
+		}
+		for _, key := range keys {
+			at := &next[key>>shift%ranks]
+			spare[*at] = key
+			*at++
+		}
+		keys, spare = spare, keys
+	}
+	return keys
 }
 
 // compareJoins is the default member order, Java's: static members first, by
