@@ -26,7 +26,7 @@ const (
 // few moves that need a search. Loads are integers, and floats are never added,
 // so that every platform gives the same plan.
 type loadPass struct {
-	*stickyTask
+	stickyTask
 	items []loadItem
 	held  []int64 // by member: the sum of its items' loads and its pinned ones
 

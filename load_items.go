@@ -31,8 +31,8 @@ func newLoadPasses(task *stickyTask) (busy, quiet *loadPass) {
 		takesPart: flags[:members], isNew: flags[members : 2*members], isHungry: flags[2*members:],
 	}
 	busy, quiet = &passes[0], &passes[1]
-	*busy = loadPass{stickyTask: task, loadMembers: shared, held: held[:members]}
-	*quiet = loadPass{stickyTask: task, loadMembers: shared, held: held[members:]}
+	*busy = loadPass{stickyTask: *task, loadMembers: shared, held: held[:members]}
+	*quiet = loadPass{stickyTask: *task, loadMembers: shared, held: held[members:]}
 	shared.receivers.init(busy)
 
 	loads := task.laneLoads()

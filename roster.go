@@ -58,20 +58,23 @@ func (r *roster) read(b *Balancer, joins []kmsg.JoinGroupResponseMember, scratch
 	order, mayRepeat := inDefaultOrder(joins, scratch)
 	reader := joinReader{b.format, joins, order, make([]member, len(joins)), scratch.take(len(joins))}
 	runOnMembers(&b.config, reader, len(joins), size)
-	return r.readTopics(r.admitMembers(&reader, mayRepeat, scratch), scratch)
+	classes := r.admitMembers(&reader, mayRepeat, scratch)
+	return r.readTopics(&classes, scratch)
 }
 
-// admitMembers keeps the readable members, each once, and returns the topic list of each class.
-func (r *roster) admitMembers(read *joinReader, mayRepeat bool, scratch *slab) [][]byte {
+// admitMembers keeps the readable members, each once, and returns their classes.
+func (r *roster) admitMembers(read *joinReader, mayRepeat bool, scratch *slab) classFinder {
 	joins := read.joins
-	classes := classFinder{recent: scratch.take(1 << bits.Len(uint(len(joins)/2))), most: len(joins)}
+	classes := classFinder{
+		joins: joins, recent: scratch.take(1 << bits.Len(uint(len(joins)/2))),
+		joinOf: scratch.take(len(joins))[:0], endOf: read.topicsEnd[:0],
+	}
 	var ids hashIndex
 	if mayRepeat {
 		ids = newHashIndex(scratch, len(joins))
 	}
-	var topics []byte
-	failed := read.order[:0] // in the places that the loop has passed
-	var hash, class int32
+	failed := read.order[:0] // like endOf, in the places that the loop has passed
+	var topicsEnd, hash, class int32
 	kept := 0
 	for n, i := range read.order {
 		m := &read.members[n]
@@ -82,13 +85,13 @@ func (r *roster) admitMembers(read *joinReader, mayRepeat bool, scratch *slab) [
 			continue
 		case sameTopics:
 		default:
-			topics, hash, class = m.bytesAt(span{versionSize, end}), m.class, none
+			topicsEnd, hash, class = end, m.class, none
 		}
 		if mayRepeat && !r.enrol(&ids, joins, i) {
 			continue
 		}
 		if class == none {
-			class = classes.find(topics, hash)
+			class = classes.find(i, topicsEnd, hash)
 		}
 		if m.class = class; m.profileAt != (span{}) {
 			r.readProfile(m)
@@ -105,7 +108,7 @@ func (r *roster) admitMembers(read *joinReader, mayRepeat bool, scratch *slab) [
 			r.unreadable = append(r.unreadable, joins[i].MemberID)
 		}
 	}
-	return classes.topicLists
+	return classes
 }
 
 // inDefaultOrder also says whether a member id may be repeated, which it cannot

@@ -1,25 +1,31 @@
 package assignor
 
+import (
+	"bytes"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
 // A classFinder lets members with the same topic list share the work on it. It is
 // a cache: a list that it has forgotten starts a new class, which only costs time.
 type classFinder struct {
-	topicLists [][]byte // by class
-	recent     []int32  // by a list's hash: its class plus one
-	most       int
+	joins  []kmsg.JoinGroupResponseMember
+	recent []int32 // by a list's hash: its class plus one
+
+	// By class:
+	joinOf []int32 // the first with it
+	endOf  []int32 // where its topics end there
 }
 
-func (f *classFinder) find(topics []byte, hash int32) int32 {
+func (f *classFinder) topicsOf(class int) []byte {
+	return f.joins[f.joinOf[class]].ProtocolMetadata[versionSize:f.endOf[class]]
+}
+
+func (f *classFinder) find(join, end, hash int32) int32 {
 	recent := &f.recent[int(hash)&(len(f.recent)-1)]
-	if *recent == 0 || string(f.topicLists[*recent-1]) != string(topics) {
-		if classes := len(f.topicLists); classes == cap(f.topicLists) {
-			room := min(2, f.most)
-			if classes > 0 {
-				room = f.most
-			}
-			f.topicLists = append(make([][]byte, 0, room), f.topicLists...)
-		}
-		f.topicLists = append(f.topicLists, topics)
-		*recent = int32(len(f.topicLists))
+	if *recent == 0 || !bytes.Equal(f.topicsOf(int(*recent-1)), f.joins[join].ProtocolMetadata[versionSize:end]) {
+		f.joinOf, f.endOf = append(f.joinOf, join), append(f.endOf, end)
+		*recent = int32(len(f.joinOf))
 	}
 	return *recent - 1
 }
@@ -31,22 +37,22 @@ func hashTopics(topics []byte) int32 {
 
 func hashEnd(b []byte) uint64 { return hashField(b[max(len(b)-4*wordSize, 0):]) }
 
-func (r *roster) readTopics(classes [][]byte, scratch *slab) error {
+func (r *roster) readTopics(classes *classFinder, scratch *slab) error {
 	var mentions, allBytes, mostNames, mostBytes int
-	for _, array := range classes {
-		count, entries := entriesOf(array)
+	for class := range classes.joinOf {
+		count, entries := entriesOf(classes.topicsOf(class))
 		mentions, allBytes = mentions+count, allBytes+len(entries)
 		mostNames, mostBytes = max(mostNames, count), max(mostBytes, len(entries))
 	}
-	r.classTopics = newLists(scratch, len(classes), mentions)
+	r.classTopics = newLists(scratch, len(classes.joinOf), mentions)
 	// Short lists that differ would soon outgrow a table for one of them: see small-random.
 	const leastNames = 512
 	if names := min(mentions, leastNames); names > mostNames {
 		mostNames, mostBytes = names, min(names*(mostBytes/mostNames), allBytes)
 	}
 	r.topics = newNameTable(scratch, mostNames, mostBytes, min(mentions, maxTopics))
-	for _, array := range classes {
-		topics, fit := appendTopics(r.classTopics.items, array, &r.topics)
+	for class := range classes.joinOf {
+		topics, fit := appendTopics(r.classTopics.items, classes.topicsOf(class), &r.topics)
 		if !fit {
 			r.topics = nameTable{}
 			return errTooManyTopics

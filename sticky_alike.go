@@ -10,7 +10,7 @@ package assignor
 // A member at or below its count keeps all that it owns, and takes more if it has
 // room. One above it is a giver, and takes nothing new.
 type alikeSolver struct {
-	*stickyTask
+	stickyTask
 	lanes []int32 // those with candidates, by pool
 	free  []int32 // by topic: the partitions with no keeper
 
@@ -33,7 +33,7 @@ func (task *stickyTask) solveAsIfAlike(lanesByPool []int32) bool {
 	if task.rackSetOf != nil || !task.plan.isBlank || !task.hasEqualWeights() || task.claimants != nil && task.balancer.evenTopics {
 		return false
 	}
-	s := alikeSolver{stickyTask: task, lanes: lanesByPool, counts: make([]memberCount, len(task.members))}
+	s := alikeSolver{stickyTask: *task, lanes: lanesByPool, counts: make([]memberCount, len(task.members))}
 	if open := s.keepEverything(); open > 0 {
 		s.boundCounts(open)
 	}
@@ -152,7 +152,7 @@ func (s *alikeSolver) appendTakers(takers []int32, pool int32) []int32 {
 // spreadByFlow hands the counts to the fine network, which can repair a near miss.
 func (s *alikeSolver) spreadByFlow() bool {
 	fill(s.plan.ownerOf, noMember)
-	flow := newSolver(s.stickyTask)
+	flow := newSolver(&s.stickyTask)
 	flow.addShares(0)
 	keepsAll := make([]bool, len(s.counts))
 	for m, c := range s.counts {

@@ -7,11 +7,11 @@ func (c *coarseNetwork) balanceWholePools(lanesByPool []int32) {
 	if c.stockWholePools(lanesByPool); len(c.stocks) == 0 {
 		return
 	}
-	withRacks := *c.stickyTask
+	withRacks := c.stickyTask
 	c.rackSetOf, c.rackCount, c.claimants = nil, 0, nil
 	c.build()
 	c.balance()
-	if *c.stickyTask = withRacks; c.parts == 1 {
+	if c.stickyTask = withRacks; c.parts == 1 {
 		return
 	}
 	partOfPool := c.scratch.take(int(c.candidates.count()))

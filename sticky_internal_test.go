@@ -23,7 +23,7 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 			} else if task.solveAsIfAlike(lanes) {
 				skipped.AsIfAlike++
 			} else {
-				s := newSolver(task)
+				s := newSolver(&task)
 				s.chooseShortcuts(lanes)
 				skipped.Tokens += oneIf(s.seeksTokens)
 				skipped.OneLevel += oneIf(s.triesOneLevel)
@@ -39,7 +39,7 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 			task.rackSetOf, task.rackSets, task.rackCount = slices.Clone(racks.setOf), &racks.sets.lists, racks.memberRacks
 			task.joinRacks(p.joinedSets)
 		}
-		s := newSolver(task)
+		s := newSolver(&task)
 		s.leastAllowance, s.sampling, s.islandsFrom = math.MaxInt64, sampling{}, math.MaxInt
 		s.solveInFull(task.lanesByPool())
 		task.copyToJoinedTopics()
@@ -51,7 +51,7 @@ func generalPath(solve func(s *solver, lanesByPool []int32)) StrategyFunc {
 	return func(g *Group, p *Plan) error {
 		return p.fillWith(g, func(g *Group, p *Plan) {
 			task := newStickyTask(g, p)
-			s, lanes := newSolver(task), task.lanesByPool()
+			s, lanes := newSolver(&task), task.lanesByPool()
 			s.chooseShortcuts(lanes)
 			s.smallPool = 0 // or the oracle's small groups would have no hubs
 			solve(s, lanes)

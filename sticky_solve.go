@@ -10,7 +10,7 @@ import "slices"
 // are solved on a coarse network of stocks. Only what they leave undecided goes
 // into the fine network, which tells topics apart for the sake of spread.
 type solver struct {
-	*stickyTask
+	stickyTask // a copy, since balance may narrow its candidates
 	inventory
 	network
 	unit      []int32 // by member: the cost of its first partition
@@ -57,7 +57,7 @@ func (task *stickyTask) solveByFlow(lanesByPool []int32) {
 const usualIslandsFrom = 2000
 
 func newSolver(task *stickyTask) *solver {
-	s := &solver{stickyTask: task, unit: task.unitCosts(), tally: task.scratch.take(len(task.members))}
+	s := &solver{stickyTask: *task, unit: task.unitCosts(), tally: task.scratch.take(len(task.members))}
 	if len(s.unit) > 0 {
 		s.leastStep = 2 * int64(slices.Min(s.unit))
 	}

@@ -32,8 +32,8 @@ type stickyTask struct {
 	rackCount int32   // the racks with a member are numbered below this
 }
 
-func newStickyTask(g *Group, p *Plan) *stickyTask {
-	task := &stickyTask{Group: g, plan: p, members: g.members, claimants: g.claimantOf}
+func newStickyTask(g *Group, p *Plan) (task stickyTask) {
+	task = stickyTask{Group: g, plan: p, members: g.members, claimants: g.claimantOf}
 	if racks := g.racksToFollow(); racks != nil {
 		task.rackSetOf, task.rackSets, task.rackOf, task.rackCount = racks.setOf, &racks.sets.lists, racks.rackOf, racks.memberRacks
 	}
@@ -47,12 +47,21 @@ func newStickyTask(g *Group, p *Plan) *stickyTask {
 			task.lanes = append(task.lanes, t)
 		}
 	}
-	if setOf == nil && p.restrictionOf == nil && !slices.ContainsFunc(g.members, func(m member) bool { return m.draining }) {
+	if setOf == nil && p.restrictionOf == nil && !g.isAnyDraining() {
 		task.poolOf, task.candidates, task.poolsAreAudiences = g.audienceOf, g.audiences, true
 	} else {
 		task.formPools(setOf)
 	}
 	return task
+}
+
+func (g *Group) isAnyDraining() bool {
+	for m := range g.members {
+		if g.members[m].draining {
+			return true
+		}
+	}
+	return false
 }
 
 func (task *stickyTask) formPools(setOf []int32) {
