@@ -21,22 +21,33 @@ func (n *network) scanStepsInto(batch []int32) {
 // gatherSteps returns those of the first nodes, one at least. Most nodes have few, which
 // are quicker to copy in a block than to loop over: see sparse-fresh-racks.
 func (n *network) gatherSteps(batch []int32, direction way) (nodes int, steps []step) {
-	const few = 8
+	const few = len(stepBlock{})
 	count := 0
-	for ; nodes < len(batch) && uint(count) <= leadBatch-few; nodes++ {
+	for ; nodes < len(batch) && uint(count) <= uint(leadBatch-few); nodes++ {
 		node := &n.nodes[batch[nodes]]
 		first, end := int(node.firstStep[direction&back]), int(node.endStep[direction&back])
 		if end-first > few || first+few > cap(n.steps) {
 			break
 		}
-		block := [few]step(n.steps[first : first+few])
-		*(*[few]step)(n.gathered[count : count+few]) = block
+		copyBlock((*stepBlock)(n.gathered[count:count+few]), (*stepBlock)(n.steps[first:first+few]))
 		count += end - first
 	}
 	if nodes == 0 {
 		return 1, n.stepsOf(batch[0], direction)
 	}
 	return nodes, n.gathered[:count]
+}
+
+type stepBlock [8]step
+
+// copyBlock goes by pairs. A whole block would take a call or a copy on the stack, which
+// can stall the processor: see small-random-racks.
+func copyBlock(to, from *stepBlock) {
+	type pair = [2]step
+	*(*pair)(to[0:]) = pair(from[0:])
+	*(*pair)(to[2:]) = pair(from[2:])
+	*(*pair)(to[4:]) = pair(from[4:])
+	*(*pair)(to[6:]) = pair(from[6:])
 }
 
 // siftSteps adds the steps to nodes not reached yet to so many that were found before.
