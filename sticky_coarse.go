@@ -75,11 +75,16 @@ const keepBonus = 1
 // bonus at most.
 func (s *solver) usualRemoteCost() int32 { return keepBonus * (s.sink() + 1) }
 
-func (c *coarseNetwork) localityCost(st *stock, m int32) int32 {
-	if st.remoteCost == 0 || c.isLocal(st.rackSet, m) {
-		return 0
+// chargeLocality adds its cost to some arcs from a stock to members.
+func (c *coarseNetwork) chargeLocality(st *stock, arcs []arc) {
+	if st.remoteCost == 0 {
+		return
 	}
-	return st.remoteCost
+	racks, rackOf, cost := c.rackSets.at(st.rackSet), c.rackOf, st.remoteCost
+	for i := range arcs {
+		a := &arcs[i]
+		a.cost += cost * int32(oneIf(!isLocalTo(rackOf[a.head], racks)))
+	}
 }
 
 func (c *coarseNetwork) addKeepArcs(st *stock) {
@@ -99,9 +104,7 @@ func (c *coarseNetwork) addKeepArcs(st *stock) {
 	for k := range keeps {
 		arcOf[keeps[k].head] = 0
 	}
-	for k := 0; k < len(keeps) && st.remoteCost != 0; k++ {
-		keeps[k].cost += c.localityCost(st, keeps[k].head)
-	}
+	c.chargeLocality(st, keeps)
 }
 
 func (c *coarseNetwork) keepArcsOf(st *stock) []arc { return c.arcs[st.firstKeep:st.endKeep] }

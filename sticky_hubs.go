@@ -150,9 +150,11 @@ func (t *hubTree) addStocks(stocks []stock) {
 			t.addLocalRoutes(st)
 			t.addPipe(st.node, remote, unbounded, st.remoteCost)
 		} else {
+			n, first := &t.network, len(t.arcs)
 			for _, m := range t.candidates.at(pool) {
-				t.addPipe(st.node, m, unbounded, t.localityCost(st, m))
+				n.addPipe(st.node, m, unbounded, 0)
 			}
+			t.chargeLocality(st, n.arcs[first:])
 		}
 		t.addKeepArcs(st)
 	}

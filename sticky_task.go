@@ -169,12 +169,15 @@ func (task *stickyTask) rackSetCount() int32 {
 	return task.rackSets.count()
 }
 
-// isLocal reports whether a partition in this rack set costs m no locality. Sets are
-// short, and a scan with no branch is quicker than a search: see small-random-racks.
+// isLocal reports whether a partition in this rack set costs m no locality.
 func (task *stickyTask) isLocal(rackSet, m int32) bool {
-	rack := task.rackOf[m]
+	return isLocalTo(task.rackOf[m], task.rackSets.at(rackSet))
+}
+
+// isLocalTo scans with no branch, which on a short set is quicker than a search: see small-random-racks.
+func isLocalTo(rack int32, rackSet []int32) bool {
 	matches := oneIf(rack == none)
-	for _, other := range task.rackSets.at(rackSet) {
+	for _, other := range rackSet {
 		matches |= oneIf(other == rack)
 	}
 	return matches != 0
