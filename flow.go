@@ -153,10 +153,10 @@ func (n *network) arcsByTail(scratch *slab, arcs []int32) lists {
 // flows and no others, and wipes all costs and prices. Whatever is minimised next
 // can then only break the ties of what was minimised before.
 func (n *network) narrow() {
-	arcs, nodes, open := n.arcs, n.nodes, 0
+	arcs, open := n.arcs, 0
 	for i := range arcs {
 		a := &arcs[i]
-		if gain := nodes[a.head].price - nodes[a.tail].price; a.isConvex() {
+		if gain := n.gain(a); a.isConvex() {
 			a.lo, a.hi = a.flowAt(gain-1), a.flowAt(gain)
 		} else {
 			a.fixIf(gain != int64(a.cost))

@@ -10,7 +10,7 @@ import "slices"
 // are solved on a coarse network of stocks. Only what they leave undecided goes
 // into the fine network, which tells topics apart for the sake of spread.
 type solver struct {
-	stickyTask // a copy, since balance may narrow its candidates
+	stickyTask
 	inventory
 	network
 	unit      []int32 // by member: the cost of its first partition

@@ -5,6 +5,8 @@ import "slices"
 // A stickyTask is a group as the sticky aims see it. Restrictions, co-partitioned
 // sets and draining members are all folded in here, so a solver only has to give
 // each open partition of each lane to one of that lane's candidates.
+//
+// A solver whose fields reach the heap holds a copy, so that the task needs no allocation.
 type stickyTask struct {
 	*Group
 	plan *Plan
@@ -47,21 +49,12 @@ func newStickyTask(g *Group, p *Plan) (task stickyTask) {
 			task.lanes = append(task.lanes, t)
 		}
 	}
-	if setOf == nil && p.restrictionOf == nil && !g.isAnyDraining() {
+	if setOf == nil && p.restrictionOf == nil && !slices.ContainsFunc(g.members, func(m member) bool { return m.draining }) {
 		task.poolOf, task.candidates, task.poolsAreAudiences = g.audienceOf, g.audiences, true
 	} else {
 		task.formPools(setOf)
 	}
 	return task
-}
-
-func (g *Group) isAnyDraining() bool {
-	for m := range g.members {
-		if g.members[m].draining {
-			return true
-		}
-	}
-	return false
 }
 
 func (task *stickyTask) formPools(setOf []int32) {
