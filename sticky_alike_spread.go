@@ -183,7 +183,7 @@ func (l *laneSpreader) fillBelow(level int32, takers []int32) (portions []portio
 	}
 	given := portions[len(takers):][:len(l.holdings)]
 	for i, h := range l.holdings {
-		p := portion{h.member, min(2*level-1, 2*min(h.count, counts[h.member].hi)) - 2*h.count}
+		p := portion{h.member, min(2*(level-h.count)-1, 0)}
 		given[i], halves, odd = p, halves+int64(p.halves), odd+int64(p.spareRoom())
 	}
 	return portions, (halves - odd) / 2, odd
