@@ -17,7 +17,7 @@ import (
 // have partitions and a subscriber.
 type Group struct {
 	balancer *Balancer
-	info     kgo.BalanceInfo
+	info     *kgo.BalanceInfo
 	scratch  *slab // for the goroutine that writes the plan
 
 	members []member
@@ -34,15 +34,12 @@ type Group struct {
 	claimantOf []int32
 	tidy       tidyClaims
 
-	loads []float64 // by partition; nil unless they are known
-	racks *rackMap  // use rackMap()
+	loads   []float64 // by partition; nil unless they are known
+	racks   *rackMap  // use rackMap()
+	handles *handles  // use allHandles()
 
-	memberHandles     []Member
-	topicHandles      []Topic
-	subscriberHandles []Member // laid out as audiences is
-
-	handlesOnce, subscribersOnce, racksOnce sync.Once
-	readingRacks                            sync.WaitGroup
+	handlesOnce, racksOnce sync.Once
+	readingRacks           sync.WaitGroup
 
 	usedOptions atomic.Uint32
 	problems    []Problem
@@ -71,6 +68,10 @@ func (g *Group) subscribes(m, t int32) bool {
 	return m >= 0 && int(m) < len(g.members)
 }
 
+func (g *Group) allReadEverything() bool {
+	return g.audiences.count() == 1 && len(g.audiences.items) == len(g.members)
+}
+
 func isAmongSorted(ascending []int32, item int32) bool {
 	_, found := slices.BinarySearch(ascending, item)
 	return found
@@ -97,14 +98,12 @@ func (g *Group) report(kind ProblemKind, topic, detail string) {
 // Members returns the members in member order: static members first, by
 // instance id, then the rest by member id, unless [WithMemberOrder] says otherwise.
 func (g *Group) Members() []Member {
-	g.handlesOnce.Do(g.makeHandles)
-	return g.memberHandles
+	return g.allHandles().members
 }
 
 // Topics returns the topics in name order.
 func (g *Group) Topics() []Topic {
-	g.handlesOnce.Do(g.makeHandles)
-	return g.topicHandles
+	return g.allHandles().topics
 }
 
 // Topic finds a topic by name. It reports false if nobody subscribes to the
@@ -116,22 +115,34 @@ func (g *Group) Topic(name string) (Topic, bool) {
 	return Topic{}, false
 }
 
-// makeHandles runs on demand, because the built-in strategies work on indexes.
+// handles are made on demand, because the built-in strategies work on indexes.
+type handles struct {
+	members []Member
+	topics  []Topic
+
+	subscribers     []Member // laid out as audiences is
+	subscribersOnce sync.Once
+}
+
+func (g *Group) allHandles() *handles {
+	g.handlesOnce.Do(g.makeHandles)
+	return g.handles
+}
+
 func (g *Group) makeHandles() {
-	g.memberHandles = make([]Member, len(g.members))
-	for m := range g.memberHandles {
-		g.memberHandles[m] = Member{g, int32(m)}
+	g.handles = &handles{members: make([]Member, len(g.members)), topics: make([]Topic, len(g.topicNames))}
+	for m := range g.handles.members {
+		g.handles.members[m] = Member{g, int32(m)}
 	}
-	g.topicHandles = make([]Topic, len(g.topicNames))
-	for t := range g.topicHandles {
-		g.topicHandles[t] = Topic{g, int32(t)}
+	for t := range g.handles.topics {
+		g.handles.topics[t] = Topic{g, int32(t)}
 	}
 }
 
 func (g *Group) makeSubscriberHandles() {
-	g.subscriberHandles = make([]Member, len(g.audiences.items))
+	g.handles.subscribers = make([]Member, len(g.audiences.items))
 	for i, m := range g.audiences.items {
-		g.subscriberHandles[i] = Member{g, m}
+		g.handles.subscribers[i] = Member{g, m}
 	}
 }
 
@@ -243,9 +254,9 @@ func (t Topic) Subscribers() []Member {
 	if g == nil {
 		return nil
 	}
-	g.subscribersOnce.Do(g.makeSubscriberHandles)
+	g.allHandles().subscribersOnce.Do(g.makeSubscriberHandles)
 	audience := g.audienceOf[t.index]
-	return slices.Clip(g.subscriberHandles[g.audiences.start[audience]:g.audiences.start[audience+1]])
+	return slices.Clip(g.handles.subscribers[g.audiences.start[audience]:g.audiences.start[audience+1]])
 }
 
 // Owner returns the member that held the partition before this rebalance, and

@@ -82,7 +82,7 @@ func withClaims(t *testing.T, b *Balancer, members []claimingMember, counts map[
 		joins[i] = kmsg.JoinGroupResponseMember{MemberID: strconv.Itoa(i), ProtocolMetadata: meta.AppendTo(nil)}
 	}
 	r := startRebalance(b, joins)
-	g, p := &Group{balancer: b, info: r.info, scratch: &r.scratch}, new(Plan)
+	g, p := &Group{balancer: b, info: &r.info, scratch: &r.scratch}, new(Plan)
 	require.NoError(t, g.build(&r.roster, counts))
 	p.init(g)
 	return p

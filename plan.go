@@ -33,7 +33,7 @@ type Plan struct {
 	count []int32 // by member; nil until Count needs it
 
 	restrictionOf []int32 // by topic: a list in restrictions, or none; nil without any
-	restrictions  listSet
+	restrictions  *listSet
 
 	joinedSets lists // the co-partitioned topics that AssignSticky kept together
 	err        error
@@ -100,7 +100,7 @@ func (p *Plan) Restrict(t Topic, to ...Member) {
 		}
 	}
 	if p.restrictionOf == nil {
-		p.restrictionOf, p.restrictions = g.scratch.takeFilled(len(g.topicNames), none), newListSet(g.scratch, 1, len(to))
+		p.restrictionOf, p.restrictions = g.scratch.takeFilled(len(g.topicNames), none), new(newListSet(g.scratch, 1, len(to)))
 	}
 	slices.Sort(allowed)
 	p.restrictionOf[t.index] = p.restrictions.intern(slices.Compact(allowed))

@@ -7,6 +7,9 @@ func (p *Plan) validate() error {
 		return p.err
 	}
 	g := p.group
+	if g.allReadEverything() && firstOpen(p.ownerOf) == none { // one pass for all topics: see small and many-topics
+		return p.err
+	}
 	// lastAudience[m] is the latest of m's audiences that has been looked at.
 	lastAudience := g.scratch.takeFilled(len(g.members), none)
 	marked := int32(none)

@@ -29,8 +29,12 @@ func prefetchJoins(joins []kmsg.JoinGroupResponseMember, some []int32) {
 	runtime.KeepAlive(sum)
 }
 
-// prefetchBytes is for claims: see million-leave and double.
+// prefetchBytes is for claims: see million-leave and double. A few lines do not repay it: see small.
 func prefetchBytes(b []byte) {
+	const fewLines = 4
+	if len(b) <= fewLines*cacheLine {
+		return
+	}
 	var sum byte
 	for i := 0; i < len(b); i += cacheLine {
 		sum += b[i]

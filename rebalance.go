@@ -93,7 +93,7 @@ func (r *rebalance) plan(counts map[string]int32, o *outcome) error {
 	both := &struct {
 		group Group
 		plan  Plan
-	}{group: Group{balancer: b, info: r.info, scratch: &r.scratch}} // in one allocation
+	}{group: Group{balancer: b, info: &r.info, scratch: &r.scratch}} // in one allocation
 	g, p := &both.group, &both.plan
 	if err := g.build(&r.roster, counts); err != nil {
 		return r.failure(err)
