@@ -40,6 +40,20 @@ func TestRebalanceMakesAtMost100Allocations(t *testing.T) {
 	assertAtMost100Allocations(t, memoryWorkloads...)
 }
 
+// One stored slice can move an array off the stack, and nothing else would show it.
+func TestSmallGroupsKeepTheirListsOnTheStack(t *testing.T) {
+	for _, w := range []workload{
+		{members: 3, topics: 2, partitions: 12, join: 1},
+		{members: 12, topics: 5, partitions: 24, join: 1},
+		{members: 16, topics: 3, partitions: 32, leave: 1},
+	} {
+		g := w.build(t)
+		for _, protocol := range []benchProtocol{benchCooperative, benchSticky} {
+			assert.LessOrEqual(t, g.input(protocol).ownAllocations(t, g.ours(protocol)), 10.0, "%s: %+v", protocol, w)
+		}
+	}
+}
+
 // These allocate the most of all that hunts have found.
 func TestHardGroupsMakeAtMost100Allocations(t *testing.T) {
 	startsOver := poorSample
@@ -59,7 +73,7 @@ func TestTopicsWithoutRackMetadataCostNoAllocationEach(t *testing.T) {
 		for i := range missing {
 			g.Topics[i].Racks = nil
 		}
-		return g.input(benchRange).ownAllocations(t, g.ours(benchRange))
+		return g.input(benchRange).mostAllocations(t, g.ours(benchRange))
 	}
 	const slack = 4 // starting a goroutine allocates only at times
 	assert.LessOrEqual(t, allocations(2400), allocations(10)+slack)
@@ -71,7 +85,7 @@ func assertAtMost100Allocations(t *testing.T, workloads ...workload) {
 		t.Run(w.name, func(t *testing.T) {
 			g := w.build(t)
 			for _, protocol := range benchProtocols {
-				assert.LessOrEqual(t, g.input(protocol).ownAllocations(t, g.ours(protocol)), 100.0, protocol)
+				assert.LessOrEqual(t, g.input(protocol).mostAllocations(t, g.ours(protocol)), 100.0, protocol)
 			}
 		})
 	}
@@ -94,13 +108,18 @@ func TestFaultyMembersCostNoAllocationEach(t *testing.T) {
 				join.MemberID = in.joins[i-4].MemberID
 			}
 		}
-		assert.LessOrEqual(t, in.ownAllocations(t, g.ours(protocol)), 100.0, protocol)
+		assert.LessOrEqual(t, in.mostAllocations(t, g.ours(protocol)), 100.0, protocol)
 	}
+}
+
+// mostAllocations counts those of a second core too.
+func (in benchInput) mostAllocations(t *testing.T, balancer *assignor.Balancer) float64 {
+	t.Helper()
+	return in.ownAllocations(t, balancer.SplitFrom(splitAlways))
 }
 
 func (in benchInput) ownAllocations(t *testing.T, balancer *assignor.Balancer) float64 {
 	t.Helper()
-	balancer = balancer.SplitFrom(splitAlways)
 	return testing.AllocsPerRun(1, func() {
 		_, err := in.lead(balancer)
 		require.NoError(t, err)

@@ -45,20 +45,23 @@ func (g *Group) claimCounts() []int32 {
 // nobody contests stands. A claim counts even on a topic that its member no
 // longer reads, since a cooperative member still holds that partition.
 func (g *Group) resolveClaims(r *roster, indexOf []int32) {
-	var reader claimReader
+	if !slices.ContainsFunc(g.members, func(m member) bool { return m.hasClaims() }) {
+		return
+	}
+	var room [fewOnStack]claimTarget
+	g.claimantOf = g.scratch.takeFilled(g.partitionCount(), noMember)
+	reader := claimReader{Group: g, claimantOf: g.claimantOf, topics: &r.topics, targets: resized(room[:], len(indexOf)), isTidy: true}
+	reader.describeTargets(indexOf)
+	claimed := g.scratch.take(len(g.members))
 	for m := range g.members {
-		if claims := g.members[m].claims(); len(claims) > 4 {
-			if g.claimantOf == nil {
-				g.claimantOf = g.scratch.takeFilled(g.partitionCount(), noMember)
-				reader = g.newClaimReader(&r.topics, indexOf)
-			}
-			reader.read(int32(m), claims, r.classTopics.at(g.members[m].class))
+		if member := &g.members[m]; member.hasClaims() {
+			claimed[m] = reader.read(int32(m), member.claims(), r.classTopics.at(member.class))
 		}
 	}
 	if !slices.ContainsFunc(g.claimantOf, func(m int32) bool { return m != noMember }) {
 		g.claimantOf = nil // or claims that were dropped would change how the solver breaks ties
 	} else if reader.isTidy {
-		g.tidy = reader.counts(indexOf)
+		g.tidy = tidyClaims{ofMember: claimed, ofTopic: reader.countsByTopic(indexOf)}
 	}
 }
 

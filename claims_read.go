@@ -12,10 +12,9 @@ type claimReader struct {
 	topics     *nameTable
 	targets    []claimTarget // by the roster's topic
 
-	isTidy  bool    // so far; the counts are wrong once it is not
-	claimed []int32 // by member
-	count   int32   // of the current member
-	lowest  uint32  // the first partition after the topic of the member's latest entry
+	isTidy bool   // so far; the counts are wrong once it is not
+	count  int32  // of the current member
+	lowest uint32 // the first partition after the topic of the member's latest entry
 }
 
 // A claimTarget is a topic as a claim names it.
@@ -26,34 +25,33 @@ type claimTarget struct {
 	claimed     int32
 }
 
-func (g *Group) newClaimReader(topics *nameTable, indexOf []int32) claimReader {
-	targets := make([]claimTarget, len(indexOf))
+func (r *claimReader) describeTargets(indexOf []int32) {
 	for topic, t := range indexOf {
-		target := &targets[topic]
-		if field := topics.field(int32(topic)); isFourWords(field) {
+		target := &r.targets[topic]
+		if field := r.topics.field(int32(topic)); isFourWords(field) {
 			target.field, target.tailAt = endsOf(field), uint32(len(field)-2*wordSize)
 		} else {
 			target.field.a = math.MaxUint64 // a negative length
 		}
 		if t != none {
-			target.first, target.size = uint32(g.firstPart[t]), uint32(g.sizeOf(t))
+			target.first, target.size = uint32(r.firstPart[t]), uint32(r.sizeOf(t))
 		}
 	}
-	return claimReader{Group: g, claimantOf: g.claimantOf, topics: topics, targets: targets, isTidy: true, claimed: g.scratch.take(len(g.members))}
 }
 
-func (r *claimReader) counts(indexOf []int32) tidyClaims {
+func (r *claimReader) countsByTopic(indexOf []int32) []int32 {
 	ofTopic := r.scratch.take(len(r.topicNames))
 	for topic, t := range indexOf {
 		if t != none {
 			ofTopic[t] = r.targets[topic].claimed
 		}
 	}
-	return tidyClaims{ofMember: r.claimed, ofTopic: ofTopic}
+	return ofTopic
 }
 
 // read takes the member's subscription too, since its claims mostly come in that order.
-func (r *claimReader) read(m int32, array []byte, subscribed []int32) {
+// It returns how many partitions they name.
+func (r *claimReader) read(m int32, array []byte, subscribed []int32) (count int32) {
 	r.lowest, r.count = 0, 0
 	prefetchBytes(array)
 	at, next := r.readInOrder(m, array[4:], subscribed)
@@ -78,7 +76,7 @@ func (r *claimReader) read(m int32, array []byte, subscribed []int32) {
 			}
 		}
 	}
-	r.claimed[m] = r.count
+	return r.count
 }
 
 func (r *claimReader) readEntry(m int32, target *claimTarget, partitions []byte) {

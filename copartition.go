@@ -15,7 +15,7 @@ func (task *stickyTask) joinSets() (setOf []int32) {
 	}
 	setOf = task.scratch.takeFilled(len(task.topicNames), none)
 	// The group's own stay as they are, for the strategy and the report.
-	copies := slab{free: task.scratch.take(len(task.claimants) + len(task.rackSetOf))}
+	copies := slab{shared: task.scratch.take(len(task.claimants) + len(task.rackSetOf))}
 	task.claimants, task.rackSetOf = copies.clone(task.claimants), copies.clone(task.rackSetOf)
 	for set := range sets.count() {
 		topics := sets.at(set)

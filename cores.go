@@ -22,10 +22,14 @@ type memberJob interface{ run(first, end int) }
 
 // runOnMembers gives half of the members to a second goroutine, if that pays.
 func runOnMembers[Job memberJob](c *config, job Job, members int, bytes int64) {
-	if !c.splits(bytes) {
+	if c.splits(bytes) {
+		runOnTwoCores(job, members)
+	} else {
 		job.run(0, members)
-		return
 	}
+}
+
+func runOnTwoCores[Job memberJob](job Job, members int) {
 	second := &struct {
 		job  Job
 		done sync.WaitGroup

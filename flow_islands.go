@@ -46,7 +46,7 @@ func (n *network) findIslands() (found archipelago, areWorthwhile bool) {
 	}
 	const numbersPerNode, mostPercent = 4, 80
 	n.islandNumbers = resized(n.islandNumbers, numbersPerNode*(cap(n.nodes)+1)+cap(n.arcs))
-	scratch := slab{free: zeroed(n.islandNumbers, numbersPerNode*(len(n.nodes)+1)+len(n.arcs))}
+	scratch := slab{shared: zeroed(n.islandNumbers, numbersPerNode*(len(n.nodes)+1)+len(n.arcs))}
 	islandOf := scratch.take(len(n.nodes))
 	count := n.numberIslands(islandOf)
 	found.nodesOf = listByKey(&scratch, islandOf, count)

@@ -80,7 +80,7 @@ type listSet struct {
 }
 
 func newListSet(s *slab, count, size int) listSet {
-	one := slab{free: s.take(count + 1 + size + indexSize(count))}
+	one := slab{shared: s.take(count + 1 + size + indexSize(count))}
 	return listSet{lists: newLists(&one, count, size), index: newHashIndex(&one, count)}
 }
 

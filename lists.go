@@ -5,8 +5,9 @@ package assignor
 
 // A slab hands out zeroed slices. The short ones share an allocation.
 type slab struct {
-	free  []int32
-	chunk int // the size of a shared allocation, once it is above the least
+	shared []int32
+	used   int // of shared; an offset needs no write barrier
+	chunk  int // the size of a shared allocation, once it is above the least
 
 	allocations, allocated int // by take
 }
@@ -23,18 +24,17 @@ const (
 func (s *slab) expect(length int) { s.chunk = max(s.chunk, slicesPerChunk*length) }
 
 func (s *slab) take(n int) []int32 {
-	if n > len(s.free) {
+	if n > len(s.shared)-s.used {
 		chunk := max(s.chunk, leastChunk)
 		if s.allocations >= tightAllocations {
 			chunk = max(chunk, n+s.allocated/2)
 		} else if n > chunk/4 {
 			return s.allocate(n)
 		}
-		s.free = s.allocate(chunk)
+		s.shared, s.used = s.allocate(chunk), 0
 	}
-	taken := s.free[:n:n]
-	s.free = s.free[n:]
-	return taken
+	s.used += n
+	return s.shared[s.used-n : s.used : s.used]
 }
 
 func (s *slab) allocate(n int) []int32 {
@@ -44,8 +44,8 @@ func (s *slab) allocate(n int) []int32 {
 
 // reserve lets the next slices, of this size in all, share one allocation.
 func (s *slab) reserve(size int) {
-	if size > len(s.free) {
-		s.free = make([]int32, size)
+	if size > len(s.shared)-s.used {
+		s.shared, s.used = make([]int32, size), 0
 	}
 }
 
@@ -99,6 +99,10 @@ func zeroed[T any](s []T, n int) []T {
 	clear(s[:n])
 	return s[:n]
 }
+
+// A list of so few members or topics starts in an array on the stack, since a small group spends a
+// quarter of its time on allocating: see small. A larger array costs every group more to clear.
+const fewOnStack = 16
 
 // resized returns n values to write over, in the memory of s if they fit.
 func resized[T any](s []T, n int) []T {

@@ -1,6 +1,8 @@
 package assignor
 
 import (
+	"slices"
+
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
@@ -43,13 +45,17 @@ func writeAssignments(p *Plan, unreadable []string) (syncAssignments, error) {
 
 func writeAfresh(p *Plan, syncs syncAssignments) error {
 	g := p.group
-	w := syncWriter{plan: p, cursors: make([]syncCursor, len(syncs)), syncs: syncs}
-	sizeEntries(p, w.cursors)
-	total, _ := sizeOfAll(g.balancer.format, w.cursors)
-	if total > maxSyncBytes {
+	var room [fewOnStack]syncCursor
+	cursors := resized(room[:], len(syncs))
+	sizeEntries(p, cursors)
+	switch total, _ := sizeOfAll(g.balancer.format, cursors); {
+	case total > maxSyncBytes:
 		return overLimit("bytes of assignments", maxSyncBytes)
+	case g.balancer.splits(total): // only a copy goes to the heap
+		runOnTwoCores(syncWriter{p, slices.Clone(cursors), syncs}, len(syncs))
+	default:
+		syncWriter{p, cursors, syncs}.run(0, len(syncs))
 	}
-	runOnMembers(&g.balancer.config, w, len(syncs), total)
 	return nil
 }
 

@@ -43,6 +43,9 @@ func (m *member) rack() []byte { return m.bytesAt(m.rackAt) }
 
 func (m *member) claims() []byte { return m.bytesAt(m.claimsAt) }
 
+// hasClaims is false for an array with nothing after its length.
+func (m *member) hasClaims() bool { return m.claimsAt.end-m.claimsAt.start > 4 }
+
 func (r *roster) read(b *Balancer, joins []kmsg.JoinGroupResponseMember, scratch *slab) error {
 	if len(joins) > maxMembers {
 		return overLimit("members", maxMembers)

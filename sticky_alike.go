@@ -10,7 +10,7 @@ package assignor
 // A member at or below its count keeps all that it owns, and takes more if it has
 // room. One above it is a giver, and takes nothing new.
 type alikeSolver struct {
-	stickyTask
+	*stickyTask
 	lanes []int32 // those with candidates, by pool
 	free  []int32 // by topic: the partitions with no keeper
 
@@ -33,7 +33,8 @@ func (task *stickyTask) solveAsIfAlike(lanesByPool []int32) bool {
 	if task.rackSetOf != nil || !task.plan.isBlank || !task.hasEqualWeights() || task.claimants != nil && task.balancer.evenTopics {
 		return false
 	}
-	s := alikeSolver{stickyTask: *task, lanes: lanesByPool, counts: make([]memberCount, len(task.members))}
+	var room [fewOnStack]memberCount
+	s := alikeSolver{stickyTask: task, lanes: lanesByPool, free: task.scratch.take(len(task.topicNames)), counts: resized(room[:], len(task.members))}
 	if open := s.keepEverything(); open > 0 {
 		s.boundCounts(open)
 	}
@@ -43,7 +44,7 @@ func (task *stickyTask) solveAsIfAlike(lanesByPool []int32) bool {
 	}
 	// A wide miss means tight subscriptions, which only the coarse network untangles.
 	const nearMiss = 32
-	if misplaced <= 1+s.undecided/nearMiss && s.spreadByFlow() {
+	if misplaced <= 1+s.undecided/nearMiss && s.spreadByFlow(lanesByPool) {
 		return true
 	}
 	fill(task.plan.ownerOf, noMember)
@@ -53,7 +54,6 @@ func (task *stickyTask) solveAsIfAlike(lanesByPool []int32) bool {
 // keepEverything gives every partition to its keeper for now. It counts those in
 // got, sets hi for the candidates, and returns how many partitions there are.
 func (s *alikeSolver) keepEverything() (open int32) {
-	s.free = s.scratch.take(len(s.topicNames))
 	if s.hasTidyClaims() && s.poolsAreAudiences {
 		return s.keepTidyClaims()
 	}
@@ -149,16 +149,17 @@ func (s *alikeSolver) appendTakers(takers []int32, pool int32) []int32 {
 	return takers[:end]
 }
 
-// spreadByFlow hands the counts to the fine network, which can repair a near miss.
-func (s *alikeSolver) spreadByFlow() bool {
+// spreadByFlow hands the counts to the fine network, which can repair a near miss. To hand it
+// s.lanes would move the counts off the stack.
+func (s *alikeSolver) spreadByFlow(lanesByPool []int32) bool {
 	fill(s.plan.ownerOf, noMember)
-	flow := newSolver(&s.stickyTask)
+	flow := newSolver(s.stickyTask)
 	flow.addShares(0)
 	keepsAll := make([]bool, len(s.counts))
 	for m, c := range s.counts {
 		flow.arcs[m].lo, flow.arcs[m].hi, keepsAll[m] = c.lo, c.hi, !c.isGiver
 	}
-	flow.takeInventory(s.lanes, keepsAll, s.undecided)
+	flow.takeInventory(lanesByPool, keepsAll, s.undecided)
 	routes := newLists(s.scratch, len(flow.stocks), len(s.candidates.items))
 	for i := range flow.stocks {
 		routes.items = s.appendTakers(routes.items, flow.stocks[i].pool)

@@ -13,6 +13,8 @@ func (p portion) spareRoom() int32 { return p.halves & 1 }
 
 // A laneSpreader makes the guess of guessSpread with no network. Weights are
 // equal, so a water level is just a count. See medium and one-topic.
+//
+// Its methods only shorten or extend its slices. To store another would move their arrays off the stack.
 type laneSpreader struct {
 	alikeSolver
 	portions []portion
@@ -36,10 +38,10 @@ func (s *alikeSolver) spreadByLane() (misplaced int32) {
 		alikeSolver: *s, endOf: s.scratch.take(len(s.topicNames)), spareOf: s.scratch.take(len(s.topicNames)),
 		takers: s.scratch.take(len(s.members)), takerPool: none, held: s.scratch.take(len(s.members) + 1),
 	}
-	l.portions = make([]portion, 0, l.mostPortions())
-	if s.givers > 0 {
-		l.holdings = make([]holding, 0, s.givers+1)
-	}
+	var portionRoom [8 * fewOnStack]portion
+	var holdingRoom [fewOnStack + 1]holding
+	l.portions = resized(portionRoom[:], l.mostPortions())[:0]
+	l.holdings = resized(holdingRoom[:], int(s.givers)+1)[:0]
 	for _, t := range s.lanes {
 		if (s.free[t] > 0 || s.givers > 0) && !l.pour(t) {
 			return unbounded // no repair could make room for it
@@ -78,7 +80,9 @@ func (l *laneSpreader) takersOf(pool int32) []int32 {
 		return l.candidates.at(pool)
 	}
 	if pool != l.takerPool {
-		l.takers, l.takerPool = l.appendTakers(l.takers[:0], pool), pool
+		found := len(l.appendTakers(l.takers[:0], pool))
+		l.takers = l.takers[:found]
+		l.takerPool = pool
 	}
 	return l.takers
 }
@@ -148,7 +152,7 @@ func (l *laneSpreader) listHoldings(holders []int32) {
 			held[m], found = held[m]-count, found+oneIf(count > 0)
 		}
 	}
-	l.holdings = holdings[:found]
+	l.holdings = l.holdings[:found]
 }
 
 // fillToWaterLevel finds the lowest count to which the lane must be filled to take

@@ -17,7 +17,7 @@ func (s *solver) takeInventory(lanesByPool []int32, keepsAll []bool, mostHolding
 	rackSets, lanesAreWhole := s.rackSetCount(), s.rackSetOf == nil && s.plan.isBlank
 	s.makeRoomForInventory(lanesByPool, lanesAreWhole, mostHoldings)
 	const listsBySet, listsByRack = 4, 2 // in one allocation, since there may be a set for each partition
-	forRacks := slab{free: s.scratch.take(listsBySet*int(rackSets) + listsByRack*int(s.rackCount))}
+	forRacks := slab{shared: s.scratch.take(listsBySet*int(rackSets) + listsByRack*int(s.rackCount))}
 	sorter := pileSorter{
 		solver: s, keepsAll: keepsAll, standIns: s.newStandIns(&forRacks),
 		lastPoolOf: s.scratch.takeFilled(len(s.members), none), pileOf: forRacks.takeFilled(int(rackSets), none),
