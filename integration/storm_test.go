@@ -56,6 +56,9 @@ func TestStorm(t *testing.T) {
 	const spans = 5
 	span := *stormLength / spans
 	schedule := newStormSchedule(*stormSeed, *stormLength, (spans-1)*span)
+	// The measure is the settled groups, since the storm's first span can read a quarter less by chance.
+	calm := sampleMemory()
+	require.Positive(t, calm.library, "the heap profile does not show the library")
 	start := time.Now()
 	var storm sync.WaitGroup
 	defer storm.Wait()
@@ -92,12 +95,12 @@ func TestStorm(t *testing.T) {
 	t.Logf("seed %d, %v: %d kills, %d pauses, %d restarts; the broker took %v to restart\n%s",
 		*stormSeed, *stormLength, faults[faultKill], faults[faultPause], faults[faultRestart],
 		outage.Round(time.Second), stormTable(contenders))
-	require.Positive(t, memory[0].library, "the heap profile does not show the library")
+	t.Logf("live heap before the storm: %d kB from the library", calm.library/1000)
 	for i, sample := range memory {
 		t.Logf("live heap up to %v: %d kB from the library, %d kB in all",
 			time.Duration(i+1)*span, sample.library/1000, sample.process/1000)
 		// The topics grow by a fifth, and the assignments with them.
-		assert.LessOrEqual(t, sample.library, memory[0].library*5/4, "the library's memory grows")
+		assert.LessOrEqual(t, sample.library, calm.library*5/4, "the library's memory grows")
 	}
 }
 
