@@ -54,6 +54,20 @@ func TestSmallGroupsKeepTheirListsOnTheStack(t *testing.T) {
 	}
 }
 
+// For a second core, cursors on the stack are copied to the heap. Those that start there need no copy.
+func TestCursorsAreAllocatedOnce(t *testing.T) {
+	allocations := func(members int) float64 {
+		g := workload{members: members, topics: 3, partitions: 32}.build(t)
+		in, balancer := g.input(benchRange), g.ours(benchRange).SplitFrom(splitAlways)
+		const runs = 100 // starting a goroutine allocates only at times
+		return testing.AllocsPerRun(runs, func() {
+			_, err := in.lead(balancer)
+			require.NoError(t, err)
+		})
+	}
+	assert.Equal(t, allocations(16), allocations(17))
+}
+
 // These allocate the most of all that hunts have found.
 func TestHardGroupsMakeAtMost100Allocations(t *testing.T) {
 	startsOver := poorSample

@@ -46,13 +46,21 @@ func writeAssignments(p *Plan, unreadable []string) (syncAssignments, error) {
 func writeAfresh(p *Plan, syncs syncAssignments) error {
 	g := p.group
 	var room [fewOnStack]syncCursor
-	cursors := resized(room[:], len(syncs))
+	var onHeap []syncCursor // a second core gets only these, or room would leave the stack
+	cursors := room[:min(len(syncs), len(room))]
+	if len(syncs) > len(room) {
+		onHeap = make([]syncCursor, len(syncs))
+		cursors = onHeap
+	}
 	sizeEntries(p, cursors)
 	switch total, _ := sizeOfAll(g.balancer.format, cursors); {
 	case total > maxSyncBytes:
 		return overLimit("bytes of assignments", maxSyncBytes)
-	case g.balancer.splits(total): // only a copy goes to the heap
-		runOnTwoCores(syncWriter{p, slices.Clone(cursors), syncs}, len(syncs))
+	case g.balancer.splits(total):
+		if onHeap == nil {
+			onHeap = slices.Clone(cursors)
+		}
+		runOnTwoCores(syncWriter{p, onHeap, syncs}, len(syncs))
 	default:
 		syncWriter{p, cursors, syncs}.run(0, len(syncs))
 	}
