@@ -9,15 +9,25 @@ func (n *network) scanMovesInto(batch []int32) {
 		for len(slots) > 0 {
 			some := slots[:min(len(slots), leadBatch-found)]
 			if slots = slots[len(some):]; n.mirror == back {
-				found = n.leadToOptions(v, n.siftFilledSlots(v, some), found)
+				found = n.siftFilledSlots(v, some, found)
 			} else {
 				found = n.leadToHolders(v, some, found)
 			}
 			if found > leadBatch/2 {
-				n.follow(found)
+				n.followMoves(found)
 				found = 0
 			}
 		}
+	}
+	n.followMoves(found)
+}
+
+// followMoves takes so many leads or, in the mirror, filled slots. One node has too few of
+// those for the waits for their options to overlap: see nested-racks-near-ties.
+func (n *network) followMoves(found int) {
+	if n.mirror == back {
+		n.prefetchOptions(n.sifted[:found])
+		found = n.leadToOptions(n.sifted[:found])
 	}
 	n.follow(found)
 }
@@ -33,25 +43,25 @@ func (n *network) leadToHolders(v int32, slots []step, found int) int {
 	return found
 }
 
-// siftFilledSlots would run out of registers if it were inlined.
+// siftFilledSlots adds to so many that were found before. Inlined, its loop would run out of registers.
 //
 //go:noinline
-func (n *network) siftFilledSlots(v int32, slots []step) []step {
-	filled := 0
+func (n *network) siftFilledSlots(v int32, slots []step, found int) int {
 	for _, slot := range slots {
-		n.sifted[inBatch(filled)] = slot
-		filled += oneIf(n.isFilled(v, slot))
+		n.sifted[inBatch(found)] = slot
+		found += oneIf(n.isFilled(v, slot))
 	}
-	return n.sifted[:filled]
+	return found
 }
 
-// leadToOptions is as leadToHolders, but follows the leads whenever they fill the batch.
-func (n *network) leadToOptions(v int32, filledSlots []step, found int) int {
+// leadToOptions follows the leads whenever they fill the batch, and returns how many are left.
+func (n *network) leadToOptions(filledSlots []step) (found int) {
 	lowBits := n.roundingBits()
 	for _, slot := range filledSlots {
+		via := n.holders[slot.to].to
 		for _, option := range n.optionsOf(slot.to) {
 			l := &n.leads[inBatch(found)]
-			l.node, l.via, l.cost, l.lowBits = option.to, v, option.cost()-slot.cost(), lowBits
+			l.node, l.via, l.cost, l.lowBits = option.to, via, option.cost()-slot.cost(), lowBits
 			if found += oneIf(n.heights[option.to] == unvisited); found == leadBatch {
 				n.follow(found)
 				found = 0

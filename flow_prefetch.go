@@ -34,6 +34,17 @@ func (n *network) prefetchArcsAndEnds(steps []step) {
 	runtime.KeepAlive(sum)
 }
 
+func (n *network) prefetchOptions(slots []step) {
+	if !n.isLarge() {
+		return
+	}
+	var sum int32
+	for _, slot := range slots {
+		sum += n.steps[n.firstOption[slot.to]].to + n.steps[n.firstOption[slot.to+1]-1].to
+	}
+	runtime.KeepAlive(sum)
+}
+
 func (n *network) prefetchPushes(batch []int32) {
 	if !n.isLarge() {
 		return
