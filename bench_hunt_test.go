@@ -60,6 +60,7 @@ var worstWorkloads = []workload{
 	huntFind("popular-racks-weights", 700412),
 	huntFind("nested-racks-near-ties", 701112),
 	huntFind("few-members-100-racks", 9389),
+	huntFind("window-grown-even-topics", 2401485),
 	{
 		name: "nested-poor-sample", members: 387, topics: 12_005, partitions: 8, sizes: sizesRandom, reads: readsNested,
 		start: startRange, leave: 2, rivalOneIn: 27, maxWeight: 6209, drainOneIn: 3,
@@ -88,6 +89,8 @@ var worstWorkloads = []workload{
 	hardFind("nested-100-racks-weights", 23014),
 	hardFind("teams-100-racks-weights", 23380),
 	hardFind("window-weights", 91025),
+	hardFind("window-double-weights", 2410010),
+	hardFind("nested-fresh-weights", 2410885),
 }
 
 func hardFind(name string, seed uint64) workload {
