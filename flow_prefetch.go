@@ -40,7 +40,8 @@ func (n *network) prefetchOptions(slots []step) {
 	}
 	var sum int32
 	for _, slot := range slots {
-		sum += n.steps[n.firstOption[slot.to]].to + n.steps[n.firstOption[slot.to+1]-1].to
+		options := n.optionsOf(slot.to)
+		sum += options[0].to + options[len(options)-1].to
 	}
 	runtime.KeepAlive(sum)
 }
