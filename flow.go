@@ -17,6 +17,7 @@ type network struct {
 	tokens
 	search
 	errands
+	shelf
 	islands
 }
 

@@ -10,14 +10,21 @@ const toleranceFactor = 4
 // search with a flow that is nearly the cheapest. Nor does one start if some excess has
 // no way to a deficit.
 func (n *network) minimiseConvex(leastTolerance, budget int64) {
-	for mayWiden := true; ; {
-		if n.runRound(mayWiden, leastTolerance, budget); n.tolerance == 0 || n.work > budget || n.excess > 0 {
+	isDone := func() bool { return n.tolerance == 0 || n.work > budget || n.excess > 0 }
+	for mayWiden, mayShelve := true, true; ; {
+		if n.runRound(mayWiden, leastTolerance, budget); isDone() && n.hasShelved {
+			n.unshelve()
+			mayShelve = false // or the same arcs could keep the rounds from ending
+		}
+		if isDone() {
 			return
 		}
 		// A tolerance that went unused may yet be too narrow: see scattered-racks-weights.
-		worst := n.worstError()
-		mayWiden = mayWiden && worst == 0
-		n.tighten(min(n.tolerance, worst) / toleranceFactor)
+		worst := min(n.tolerance, n.worstError())
+		if mayWiden = mayWiden && worst == 0; mayShelve && worst > 0 {
+			n.shelveFarArcs(max(worst, leastTolerance/toleranceFactor))
+		}
+		n.tighten(worst / toleranceFactor)
 	}
 }
 
@@ -58,6 +65,9 @@ func (n *network) widestTolerance(leastTolerance, budget int64) int64 {
 func (n *network) worstError() (worst int64) {
 	for i := range n.arcs {
 		a := &n.arcs[i]
+		if !a.isOpen() {
+			continue
+		}
 		gain := n.gain(a)
 		next, last := a.marginalCosts()
 		if a.flow < a.hi {
@@ -76,6 +86,9 @@ func (n *network) tighten(tolerance int64) {
 	n.work += 2 * int64(len(n.arcs))
 	for i := range n.arcs {
 		a := &n.arcs[i]
+		if !a.isOpen() {
+			continue
+		}
 		gain := n.gain(a)
 		switch next, last := a.marginalCosts(); {
 		case a.isConvex() && gain-next > tolerance:

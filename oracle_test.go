@@ -228,6 +228,21 @@ func TestOracleOnSlowRounds(t *testing.T) {
 	}
 }
 
+// In smaller or sparser groups than these, too few arcs are far for any to be shelved.
+func TestOracleWithShelvedArcs(t *testing.T) {
+	t.Parallel()
+	for seed := range trialSeeds(6) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		w := workload{
+			members: 70 + rng.IntN(30), topics: 900 + rng.IntN(300), partitions: 7, sizes: sizesRandom, reads: readsNested,
+			start: huntChoice(rng, startFresh, startRange), zones: []int{0, 0, 5}[seed%3], replicas: 2,
+			evenTopics: seed%2 == 0, maxWeight: huntChoice(rng, 10, 1000),
+		}
+		g := w.build(t)
+		require.NoError(t, checkOptimal(g.testGroup, g.rules, mustSettle(t, g.ours(benchSticky), g.testGroup, g.rules)), "seed %d: %+v", seed, w)
+	}
+}
+
 // Above 10,000 partitions a budget may cut the search for spread short, but only
 // where spread ranks last.
 func TestOracleOnLargeGroups(t *testing.T) {

@@ -40,7 +40,7 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 			task.joinRacks(p.joinedSets)
 		}
 		s := newSolver(&task)
-		s.leastAllowance, s.sampling, s.islandsFrom = math.MaxInt64, sampling{}, math.MaxInt
+		s.leastAllowance, s.sampling, s.islandsFrom, s.shelfMargin = math.MaxInt64, sampling{}, math.MaxInt, 0
 		s.solveInFull(task.lanesByPool())
 		task.copyToJoinedTopics()
 	})

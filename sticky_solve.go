@@ -62,7 +62,7 @@ func newSolver(task *stickyTask) *solver {
 		s.leastStep = 2 * int64(slices.Min(s.unit))
 	}
 	s.errands, s.sampling = errands{depot: s.sink(), leastAllowance: usualLeastAllowance}, usualSampling
-	s.islandsFrom, s.leastShared = usualIslandsFrom, nodeCost
+	s.islandsFrom, s.leastShared, s.shelfMargin = usualIslandsFrom, nodeCost, usualShelfMargin
 	return s
 }
 

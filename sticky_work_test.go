@@ -59,6 +59,17 @@ func TestPricesKeepUpWithATolerantFlow(t *testing.T) {
 	require.Less(t, workPerArc(t, w), int64(100))
 }
 
+// With no arc shelved, these would take 66 and 55 steps an arc.
+func TestLateRoundsPassOverFarArcs(t *testing.T) {
+	t.Parallel()
+	for w, most := range map[workload]float64{
+		{members: 100, topics: 2000, partitions: 7, sizes: sizesRandom, reads: readsNested, start: startFresh, maxWeight: 10}: 58,
+		{members: 600, topics: 240, partitions: 30, reads: readsWindow, width: 70, start: startFresh, maxWeight: 10_000}:      48,
+	} {
+		require.Less(t, meanOverNeighbours(w, 4, func(w workload) float64 { return float64(workPerArc(t, w)) }), most, "%+v", w)
+	}
+}
+
 // With only their likeliest inlets awake, the large topics would make this take 42 steps an arc.
 func TestLargeLanesAreSampledInFull(t *testing.T) {
 	t.Parallel()
