@@ -22,7 +22,7 @@ func (n *network) minimiseConvex(leastTolerance, budget int64) {
 		// A tolerance that went unused may yet be too narrow: see scattered-racks-weights.
 		worst := min(n.tolerance, n.worstError())
 		if mayWiden = mayWiden && worst == 0; mayShelve && worst > 0 {
-			n.shelveFarArcs(max(worst, leastTolerance/toleranceFactor))
+			n.shelveFarArcs(max(worst, leastTolerance/2)) // under a narrower margin the rounds often start again
 		}
 		n.tighten(worst / toleranceFactor)
 	}
