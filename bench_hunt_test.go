@@ -61,6 +61,7 @@ var worstWorkloads = []workload{
 	huntFind("nested-racks-near-ties", 701112),
 	huntFind("few-members-100-racks", 9389),
 	huntFind("window-grown-even-topics", 2401485),
+	huntFind("all-100-racks-weights", 2400290),
 	{
 		name: "nested-poor-sample", members: 387, topics: 12_005, partitions: 8, sizes: sizesRandom, reads: readsNested,
 		start: startRange, leave: 2, rivalOneIn: 27, maxWeight: 6209, drainOneIn: 3,
