@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kgo-assignor/assignor"
@@ -220,5 +222,21 @@ func TestDamageCostsMemoryInProportionToItsBytes(t *testing.T) {
 			following := damageAllocated(func() { _, _ = b.ParseSyncAssignment(input) })
 			assert.Less(t, max(leading, following), fixed+perByte*len(input), "%s: % x", p.name, input[:min(len(input), 30)])
 		}
+	}
+}
+
+// The first names of a group say little about the length of the rest.
+func TestLongNamesBeforeManyShortOnesCostMemoryInProportion(t *testing.T) {
+	const perByte = 100
+	var longNames []string
+	for letter := 'a'; letter <= 't'; letter++ {
+		longNames = append(longNames, strings.Repeat(string(letter), math.MaxInt16))
+	}
+	long, short := wireJoin(wireProtocols[0], 0, testMember{Topics: longNames}, nil), limitTopicsJoin(0, 20_000)
+	for _, p := range wireProtocols {
+		var err error
+		allocated := damageAllocated(func() { _, err = leadRound(p.ours(), limitJoins(2, long, short), nil, kgo.BalanceInfo{}) })
+		require.NoError(t, err)
+		assert.Less(t, allocated, perByte*(len(long)+len(short)), p.name)
 	}
 }

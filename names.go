@@ -82,12 +82,20 @@ func (t *nameTable) add(field []byte) int32 {
 		}
 	}
 	if size := len(t.text) + len(field); size > cap(t.text) {
-		t.text = append(make([]byte, 0, max(2*size, size/len(t.start)*cap(t.start))), t.text...)
+		t.text = append(make([]byte, 0, t.roomFor(int64(size))), t.text...)
 	}
 	t.text = append(t.text, field...)
 	t.start = append(t.start, int32(len(t.text)))
 	t.put(n)
 	return n
+}
+
+// roomFor guesses that the names to come are like those so far. The guess is
+// capped, since one member's few long names may come before another's many short ones.
+func (t *nameTable) roomFor(textSize int64) int64 {
+	const mostGrowth = 16
+	guess := textSize / int64(len(t.start)) * int64(cap(t.start))
+	return min(max(guess, 2*textSize), mostGrowth*textSize, maxJoinBytes)
 }
 
 func (t *nameTable) put(n int32) {
