@@ -50,9 +50,9 @@ func (n *network) findIslands() (found archipelago, areWorthwhile bool) {
 	islandOf := scratch.take(len(n.nodes))
 	count := n.numberIslands(islandOf)
 	found.nodesOf = listByKey(&scratch, islandOf, count)
-	var largest, joined int
+	var largest, joined int64
 	for island := range int32(count) {
-		size := len(found.nodesOf.at(island)) - 1
+		size := int64(len(found.nodesOf.at(island)) - 1)
 		largest, joined = max(largest, size), joined+size
 	}
 	if 100*largest > mostPercent*joined {

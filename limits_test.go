@@ -153,6 +153,29 @@ func TestLimitsAreReachable(t *testing.T) {
 	}
 }
 
+// About 74,000 rack sets times the members, or those with no rack, do not fit in a 32-bit int.
+func TestLimitsAreReachableWithManyRackSets(t *testing.T) {
+	t.Parallel()
+	w := workload{members: 50_000, topics: 1, partitions: 100_000, zones: 100, replicas: 3, start: startFresh}
+	for _, inRacks := range []int{w.members, 500} {
+		t.Run(fmt.Sprint(inRacks, " members in racks"), func(t *testing.T) {
+			g := w.build(t)
+			for m := inRacks; m < w.members; m++ {
+				g.Members[m].Rack = ""
+			}
+			c := newBenchCase(g, benchCooperative)
+			syncs, err := c.in.lead(g.ours(benchCooperative))
+			require.NoError(t, err)
+			plan, err := decodePlan(syncs)
+			require.NoError(t, err)
+			require.NoError(t, checkPlan(g.testGroup, g.rules, plan, false))
+			for _, m := range g.Members {
+				require.Equal(t, 2, countHoldings(plan[m.ID]))
+			}
+		})
+	}
+}
+
 // limitServe checks that every partition has one owner, and returns how many each member has.
 func limitServe(t *testing.T, b *assignor.Balancer, joins []kmsg.JoinGroupResponseMember, counts map[string]int32) (held []int) {
 	syncs, err := leadRound(b, joins, counts, kgo.BalanceInfo{Generation: 1})

@@ -30,7 +30,7 @@ const nodeCost = 16
 // cellsCost is for arcs that lead straight from some nodes to some members. It
 // reckons that one member in four keeps two of them open, and so needs a cell in
 // the fine network: see dense-racks-weights.
-func cellsCost(from, members int) int { return min(from-1, 1) * members * nodeCost / 4 }
+func cellsCost(from, members int64) int64 { return min(from-1, 1) * members * nodeCost / 4 }
 
 // start reuses the memory of an earlier tree.
 func (t *hubTree) start(c *coarseNetwork) {
@@ -60,10 +60,10 @@ func (t *hubTree) mostArcs() (arcs int) {
 		more, hasHubs := t.survey(stocks)
 		for _, crew := range t.crews.ofPool.at(stocks[0].pool) {
 			if hasHubs && !t.crewIn[t.crews.rackOf[crew]].isDirect {
-				more += t.bookHub(crew)
+				arcs += t.bookHub(crew)
 			}
 		}
-		arcs += more
+		arcs += int(more)
 	}
 	return arcs
 }
@@ -78,10 +78,11 @@ func (t *hubTree) bookHub(i int32) (arcs int) {
 
 // survey decides which hubs the stocks of a pool use, and bounds the arcs that lead
 // from them and from its remote hub.
-func (t *hubTree) survey(stocks []stock) (arcs int, hasHubs bool) {
-	members, crews := len(t.candidates.at(stocks[0].pool)), t.crews.ofPool.at(stocks[0].pool)
+func (t *hubTree) survey(stocks []stock) (arcs int64, hasHubs bool) {
+	members, crews := int64(len(t.candidates.at(stocks[0].pool))), t.crews.ofPool.at(stocks[0].pool)
+	withoutHubs := int64(len(stocks)) * members
 	if len(crews) == 0 {
-		return len(stocks) * members, false
+		return withoutHubs, false
 	}
 	t.surveyed++
 	for _, crew := range crews {
@@ -95,10 +96,10 @@ func (t *hubTree) survey(stocks []stock) (arcs int, hasHubs bool) {
 		}
 	}
 	t.crewIn[none+1].stocks = int32(len(stocks))
-	arcs, hubsCost := len(stocks), nodeCost
+	arcs, hubsCost := int64(len(stocks)), int64(nodeCost)
 	for _, crew := range crews {
 		in, b := &t.crewIn[t.crews.rackOf[crew]], &t.blocks[crew]
-		from, to, pools := int(in.stocks)+1, len(t.membersOf(b)), int(t.crews.pools[crew])
+		from, to, pools := int64(in.stocks)+1, int64(len(t.membersOf(b))), int64(t.crews.pools[crew])
 		// Each pool that has the crew bears its part of the hub.
 		if in.isDirect = b.parent == none && from*to <= from+(to+nodeCost-cellsCost(from, to))/pools; in.isDirect {
 			arcs += from * to
@@ -106,7 +107,7 @@ func (t *hubTree) survey(stocks []stock) (arcs int, hasHubs bool) {
 			arcs, hubsCost = arcs+from, hubsCost+(to+nodeCost)/pools
 		}
 	}
-	if withoutHubs := len(stocks) * members; withoutHubs+cellsCost(len(stocks), members) <= arcs+hubsCost {
+	if withoutHubs+cellsCost(int64(len(stocks)), members) <= arcs+hubsCost {
 		return withoutHubs, false
 	}
 	return arcs, true

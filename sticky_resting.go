@@ -85,17 +85,17 @@ func (f *fineNetwork) startOverAwake() {
 
 // wakeSome wakes up to so many samples for each node and member. One price that
 // is off can speak against thousands of inlets, of which a few will set it right.
-func (f *fineNetwork) wakeSome(samples int, isStuck bool) {
+func (f *fineNetwork) wakeSome(samples int64, isStuck bool) {
 	woken := f.tally
 	defer clear(woken)
 	for i := range f.sections {
 		s := &f.sections[i]
-		from, left, mostForNode := int32(none), 0, samples*f.sampleOfNode(s)
+		from, left, mostForNode := int32(none), int64(0), samples*int64(f.sampleOfNode(s))
 		for _, in := range f.keepWanted(f.listInlets(s), isStuck) {
 			if from != in.from {
 				from, left = in.from, mostForNode
 			}
-			if left > 0 && int(woken[in.member]) < samples*f.sampleOfMember(in.member) {
+			if left > 0 && int64(woken[in.member]) < samples*int64(f.sampleOfMember(in.member)) {
 				left, woken[in.member] = left-1, woken[in.member]+1
 				f.wake(s, in)
 			}
