@@ -7,6 +7,7 @@ import (
 	"errors"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/IBM/sarama"
 	librdkafka "github.com/confluentinc/confluent-kafka-go/v2/kafka"
@@ -189,6 +190,7 @@ func startLibrdkafka(m peerMember) func() {
 		"partition.assignment.strategy": m.protocol,
 		"auto.offset.reset":             "earliest",
 		"enable.auto.commit":            false,
+		"enable.auto.offset.store":      false, // Close polls and drops records, which must not be committed
 		"heartbeat.interval.ms":         int(m.tick().Milliseconds()),
 		"fetch.wait.max.ms":             int(m.tick().Milliseconds()),
 		"log_level":                     3,
@@ -210,10 +212,12 @@ func startLibrdkafka(m peerMember) func() {
 			switch event := consumer.Poll(int(m.tick().Milliseconds())).(type) {
 			case *librdkafka.Message:
 				m.ledger.read(m.who, fromLibrdkafka(event.TopicPartition)[0], int64(event.TopicPartition.Offset))
+				_, err = consumer.StoreMessage(event)
 			case librdkafka.Error:
 				err = event
 			}
 		}
+		time.Sleep(3 * m.tick()) // so that records are waiting when it closes
 		return errors.Join(err, consumer.Close())
 	})
 }
