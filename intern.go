@@ -47,6 +47,14 @@ func (x *hashIndex) find(hash uint64, matches func(number int32) bool) int32 {
 	return none
 }
 
+// peek returns the number in the first slot that find would try, if it has this hash. It needs no call.
+func (x *hashIndex) peek(hash uint64) int32 {
+	if i := uint32(hash) & uint32(len(x.slots)-2); x.slots[i] == int32(hash) {
+		return x.slots[i+1] - 1
+	}
+	return none
+}
+
 func (x *hashIndex) add(hash uint64, number int32) {
 	if x.used++; 4*x.used > len(x.slots) {
 		x.moveInto(make([]int32, grown(len(x.slots))))

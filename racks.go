@@ -88,12 +88,17 @@ func (r *rackMap) add(name string) (rack int32) {
 const fewRacks = 7
 
 func newRackMap(g *Group) *rackMap {
+	var topics map[string]kgo.TopicMetadata
+	var brokers map[int32]kgo.BrokerMetadata
+	if g.info.Topics != nil && g.info.Brokers != nil {
+		topics, brokers = g.info.Topics(), g.info.Brokers()
+	}
 	var scratch slab // not the group's: this may run on any goroutine
-	scratch.reserve(len(g.members) + g.partitionCount() + len(g.topicNames) + leastChunk)
+	scratch.reserve(len(g.members) + g.partitionCount() + len(g.topicNames) + indexSize(roomForBrokers(brokers)) + leastChunk)
 	r := &rackMap{rackOf: scratch.takeFilled(len(g.members), none), setOf: scratch.take(g.partitionCount())}
 	r.unknownTopics = scratch.take(len(g.topicNames))[:0]
 	r.placeMembers(g, &scratch)
-	r.placeReplicas(g, &scratch)
+	r.placeReplicas(g, topics, brokers, &scratch)
 	return r
 }
 
@@ -112,79 +117,4 @@ func (r *rackMap) placeMembers(g *Group, scratch *slab) {
 	for rack := range r.memberRacks {
 		r.add(memberRacks.name(rack))
 	}
-}
-
-func (r *rackMap) placeReplicas(g *Group, scratch *slab) {
-	const manyRacks = 128
-	racks := int(min(r.memberRacks, manyRacks))
-	sets := max(2*fewRacks, min(racks*racks, len(r.setOf))) // a guess, as if each had two replicas
-	r.sets = newListSet(scratch, sets, 4*sets)
-	r.sets.intern(nil)
-	var topics map[string]kgo.TopicMetadata
-	finder := rackSetFinder{rackMap: r, racks: scratch.take(fewRacks)}
-	if g.info.Topics != nil && g.info.Brokers != nil {
-		topics, finder.brokers = g.info.Topics(), g.info.Brokers()
-	}
-	for t, name := range g.topicNames {
-		if setOf := r.setOf[g.firstPart[t]:g.firstPart[t+1]]; finder.findSets(setOf, topics[name].Partitions) < len(setOf) {
-			r.unknownTopics = append(r.unknownTopics, int32(t))
-		}
-	}
-}
-
-// A rackSetFinder builds rack sets a replica at a time. Clusters have few brokers
-// and fewer racks, so it mostly remembers the answer: see the racks benchmark.
-type rackSetFinder struct {
-	*rackMap
-	brokers map[int32]kgo.BrokerMetadata
-	racks   []int32
-	recent  [512]struct{ set, broker, next int32 } // with next plus one, so that 0 is unused
-}
-
-// findSets returns how many of a topic's partitions it found replicas for.
-func (f *rackSetFinder) findSets(setOf []int32, partitions []kgo.PartitionMetadata) (known int) {
-	for batch := range slices.Chunk(partitions, 4*prefetchBatch) {
-		prefetchPartitions(batch)
-		known += f.findSetsOfBatch(setOf, batch)
-	}
-	return known
-}
-
-func (f *rackSetFinder) findSetsOfBatch(setOf []int32, batch []kgo.PartitionMetadata) (known int) {
-	for i := range batch {
-		if p := &batch[i]; uint(p.Partition) < uint(len(setOf)) && len(p.Replicas) > 0 {
-			var set int32
-			for _, broker := range p.Replicas {
-				step := &f.recent[uint32(broker+37*set)%uint32(len(f.recent))]
-				if step.next == 0 || step.set != set || step.broker != broker {
-					step.set, step.broker, step.next = set, broker, 1+f.withRack(set, f.rackOfBroker(broker))
-				}
-				set = step.next - 1
-			}
-			setOf[p.Partition] = set
-			known++
-		}
-	}
-	return known
-}
-
-func (f *rackSetFinder) withRack(set, rack int32) int32 {
-	racks := f.sets.at(set)
-	at, isIn := slices.BinarySearch(racks, rack)
-	if isIn || rack == none {
-		return set
-	}
-	f.racks = slices.Insert(append(f.racks[:0], racks...), at, rack)
-	return f.sets.intern(f.racks)
-}
-
-func (f *rackSetFinder) rackOfBroker(broker int32) int32 {
-	name := f.brokers[broker].Rack
-	if name == nil || *name == "" {
-		return none
-	}
-	if rack := f.find(*name); rack != none {
-		return rack
-	}
-	return f.add(*name)
 }
