@@ -13,6 +13,7 @@ var (
 	huntFrom  = flag.Uint64("hunt.from", 0, "the first seed of BenchmarkHunt")
 	huntSeeds = flag.Uint64("hunt.seeds", 10, "how many groups BenchmarkHunt draws")
 	huntHard  = flag.Bool("hunt.hard", false, "give each of them weights and even topics")
+	huntRacks = flag.Bool("hunt.racks", false, "give each of them 100 to 20,000 racks, and up to 8 replicas")
 )
 
 // The hunt covers groups for which a rebalance is meant to take under a second.
@@ -30,6 +31,10 @@ func BenchmarkHunt(b *testing.B) {
 		w := huntWorkload(*huntFrom + n)
 		if *huntHard {
 			w.makeHard(*huntFrom + n)
+		}
+		if *huntRacks {
+			rng := rand.New(rand.NewPCG(*huntFrom+n, 1))
+			w.zones, w.replicas = huntScale(rng, 100, 20_000), huntScale(rng, 1, 8)
 		}
 		drawn = append(drawn, w)
 	}
@@ -79,6 +84,14 @@ var worstWorkloads = []workload{
 	{
 		name: "window-piled-load", members: 2818, topics: 5, partitions: 20_000, sizes: sizesRandom, reads: readsWindow, width: 3,
 		start: startPiled, join: 146, leave: 1409, unsorted: true, rivalOneIn: 2, zones: 5, replicas: 2, load: true,
+	},
+	{
+		name: "nested-thousands-of-racks", members: 43_315, topics: 55, partitions: 1818, reads: readsNested, start: startScattered,
+		join: 6, rivalOneIn: 23, zones: 16_842, replicas: 6, evenTopics: true,
+	},
+	{
+		name: "window-many-members", members: 96_063, topics: 701, partitions: 142, reads: readsWindow, width: 22, start: startPiled,
+		join: 964, zones: 100, replicas: 2, drainOneIn: 9,
 	},
 	hardFind("dense-racks-weights", 1144),
 	hardFind("grown-racks-weights", 1108),
