@@ -163,10 +163,7 @@ func TestLimitsAreReachableWithManyRackSets(t *testing.T) {
 			for m := inRacks; m < w.members; m++ {
 				g.Members[m].Rack = ""
 			}
-			c := newBenchCase(g, benchCooperative)
-			syncs, err := c.in.lead(g.ours(benchCooperative))
-			require.NoError(t, err)
-			plan, err := decodePlan(syncs)
+			plan, err := runRound(g.ours(benchCooperative), g.testGroup)
 			require.NoError(t, err)
 			require.NoError(t, checkPlan(g.testGroup, g.rules, plan, false))
 			for _, m := range g.Members {
