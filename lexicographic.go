@@ -36,40 +36,49 @@ func utf16Rank(b byte) int {
 	return int(b)
 }
 
-// sortByName orders some of a table's numbers. Names often start alike, so it sorts
-// by a few bytes from where they first differ, and compares only the ties: see chain.
+// sortByName orders some of a table's numbers.
 func sortByName(numbers []int32, names *nameTable) {
-	compare := func(a, b int32) int { return compareText(names.name(a), names.name(b)) }
-	if slices.IsSortedFunc(numbers, compare) {
-		return
+	if !slices.IsSortedFunc(numbers, names.compare) {
+		keys := make([]uint64, 2*len(numbers))
+		names.sortFrom(lengthSize, numbers, keys[:len(numbers)], keys[len(numbers):])
 	}
-	common := names.field(numbers[0])[lengthSize:]
+}
+
+func (t *nameTable) compare(a, b int32) int { return compareText(t.name(a), t.name(b)) }
+
+// sortFrom orders fields that agree up to a byte. Names often start alike, so it sorts
+// by a few bytes from where they first differ, and then each run of ties: see chain.
+func (t *nameTable) sortFrom(at int, numbers []int32, keys, spare []uint64) {
+	const fewTies = 16 // are quicker to compare
+	common := t.field(numbers[0])[at:]
 	for _, n := range numbers {
-		common = common[:commonPrefix(common, names.field(n)[lengthSize:])]
+		common = common[:commonPrefix(common, t.field(n)[at:])]
 	}
-	keys := make([]uint64, 2*len(numbers))
-	keys, spare := keys[:len(numbers)], keys[len(numbers):]
+	at += len(common)
 	for i, n := range numbers {
-		keys[i] = keyOf(names.field(n)[lengthSize+len(common):]) | uint64(n)
+		keys[i] = keyOf(t.field(n)[at:]) | uint64(n)
 	}
-	keys = sortKeys(keys, spare)
-	for start, end := 0, 0; end < len(keys); start = end {
-		for ; end < len(keys) && keys[end]>>numberBits == keys[start]>>numberBits; end++ {
-			numbers[end] = int32(keys[end] & (1<<numberBits - 1))
+	sorted := sortKeys(keys, spare)
+	for start, end := 0, 0; end < len(sorted); start = end {
+		for ; end < len(sorted) && sorted[end]>>numberBits == sorted[start]>>numberBits; end++ {
+			numbers[end] = int32(sorted[end] & (1<<numberBits - 1))
 		}
-		if end-start > 1 {
-			slices.SortFunc(numbers[start:end], compare)
+		if ties := numbers[start:end]; len(ties) > fewTies {
+			t.sortFrom(at+keyBytes, ties, keys[start:end], spare[start:end])
+		} else if len(ties) > 1 {
+			slices.SortFunc(ties, t.compare)
 		}
 	}
 }
 
-// A key has the ranks of a few bytes above a name's number.
+// A key has the ranks of a few bytes above a name's number. Rank 0 is for the end of
+// a name, so names that tie both have all of those bytes.
 const keyBytes, rankBits, numberBits = 4, 9, 28
 
 func keyOf(text []byte) (key uint64) {
 	for at := range keyBytes {
 		if key <<= rankBits; at < len(text) {
-			key |= uint64(utf16Rank(text[at]))
+			key |= uint64(utf16Rank(text[at]) + 1)
 		}
 	}
 	return key << numberBits

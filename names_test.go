@@ -53,10 +53,14 @@ func TestTopicsComeInJavaOrderHoweverTheyAreListed(t *testing.T) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		start, counts := strings.Repeat("x", rng.IntN(40)), map[string]int32{}
 		var names []string
-		for range 2 + rng.IntN(60) {
-			name := start
+		for range 2 + rng.IntN(300) {
+			// Many names share a longer start, or differ from it only in a run of zero bytes.
+			name := start + []string{"", "team.", "team.audit.", "team.audit.\x00\x00\x00\x00"}[rng.IntN(4)]
 			for range rng.IntN(8) {
 				name += letters[rng.IntN(len(letters))]
+			}
+			if seed%4 == 0 {
+				name = start + strings.Repeat("\x00", rng.IntN(40))
 			}
 			if counts[name] == 0 {
 				counts[name], names = 1, append(names, name)
