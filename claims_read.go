@@ -1,9 +1,6 @@
 package assignor
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // A claimReader enters members' claims in Group.claimantOf.
 type claimReader struct {
@@ -19,19 +16,20 @@ type claimReader struct {
 
 // A claimTarget is a topic as a claim names it.
 type claimTarget struct {
-	field       fourWords // or words that no field has
-	tailAt      uint32    // where its last two words start
-	first, size uint32    // its partitions
+	head, tail  wordPair // of its field; a short one is all in head
+	fieldSize   uint32
+	first, size uint32 // its partitions
 	claimed     int32
 }
 
 func (r *claimReader) describeTargets(indexOf []int32) {
 	for topic, t := range indexOf {
 		target := &r.targets[topic]
-		if field := r.topics.field(int32(topic)); isFourWords(field) {
-			target.field, target.tailAt = endsOf(field), uint32(len(field)-2*wordSize)
+		field := r.topics.field(int32(topic))
+		if target.fieldSize = uint32(len(field)); len(field) < pairSize {
+			target.head = shortPair(field)
 		} else {
-			target.field.a = math.MaxUint64 // a negative length
+			target.head, target.tail = pairAt(field, 0), pairAt(field, len(field)-pairSize)
 		}
 		if t != none {
 			target.first, target.size = uint32(r.firstPart[t]), uint32(r.sizeOf(t))
@@ -100,24 +98,31 @@ func (r *claimReader) readEntry(m int32, target *claimTarget, partitions []byte)
 // claims only what nobody has, in ascending order. It needs no lookup: see
 // million-leave and random-leave.
 func (r *claimReader) readInOrder(m int32, entries []byte, topics []int32) (bytes, taken int) {
-	const half, tailSize = 2 * wordSize, 2*wordSize + 8 // the tail has the count and a partition too
+	const afterField = 8 // the count, and a partition
 	var at uint32
 	entries = slices.Clip(entries)
 	for ; taken < len(topics); taken++ {
 		target := &r.targets[topics[taken]]
-		start, tailAt := int(at), int(at+target.tailAt)
-		if tailAt+tailSize > len(entries) {
+		start, size := int(at), int(target.fieldSize)
+		if start+size+afterField > len(entries) {
 			break
 		}
-		head, tail := entries[start:start+half:start+half], entries[tailAt:tailAt+tailSize:tailAt+tailSize]
-		count, end := int32At(tail, half), uint32(tailAt+tailSize)
-		if (fourWords{wordAt(head, 0), wordAt(head, wordSize), wordAt(tail, 0), wordAt(tail, wordSize)}) != target.field ||
-			count <= 0 || target.first < r.lowest {
+		entry := entries[start : start+size+afterField : start+size+afterField]
+		if size < pairSize {
+			if shortPair(entry[:size]) != target.head {
+				break
+			}
+		} else if pairAt(entry, 0) != target.head || pairAt(entry, size-pairSize) != target.tail ||
+			size > 2*pairSize && !haveSameMiddle(r.topics.field(topics[taken]), entry) {
+			break
+		}
+		count, end := int32At(entry, size), uint32(start+len(entry))
+		if count <= 0 || target.first < r.lowest {
 			break
 		}
 		// An entry that fails from here on is untidy, so its count does no harm.
 		r.count, target.claimed, r.lowest = r.count+count, target.claimed+count, target.first+target.size
-		for p, claimantOf := uint32(int32At(tail, half+4)), r.claimantOf; ; end += 4 {
+		for p, claimantOf := uint32(int32At(entry, size+4)), r.claimantOf; ; end += 4 {
 			if p >= target.size || claimantOf[target.first+p] != noMember {
 				return int(at), taken
 			}

@@ -48,6 +48,7 @@ func skipNames(b []byte, at int) int {
 	if names < nullLength {
 		return negativeLength
 	}
+	prefetchBytes(b[at:])
 	for range names {
 		if end+lengthSize > len(b) {
 			return cutShort

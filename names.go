@@ -1,18 +1,9 @@
 package assignor
 
-import (
-	"bytes"
-	"encoding/binary"
-	"hash/maphash"
-	"math/bits"
-	"math/rand/v2"
-)
+import "math/bits"
 
 // A nameTable numbers names in order of first mention. It takes them as fields:
 // as they are on the wire, with their length in front.
-//
-// A leader looks up a name for every subscription and every claim, so the table
-// hashes and compares most as four words, without a call: see random-leave.
 type nameTable struct {
 	text   []byte  // the fields, end to end
 	start  []int32 // field n spans start[n] up to start[n+1]
@@ -21,10 +12,7 @@ type nameTable struct {
 	frozen string  // the text, once name has been called
 }
 
-const (
-	wordSize     = 8
-	slotsPerName = 3 // at least; a lookup that meets another name costs as much as two
-)
+const slotsPerName = 3 // at least; a lookup that meets another name costs as much as two
 
 func newNameTable(s *slab, names, textSize, most int) nameTable {
 	return nameTable{text: make([]byte, 0, textSize), start: s.take(names + 1)[:1], slots: s.take(slotsFor(names)), most: most}
@@ -45,30 +33,41 @@ func (t *nameTable) name(n int32) string {
 }
 
 // find returns the number of a field, or none.
-func (t *nameTable) find(field []byte) int32 {
-	if !isFourWords(field) {
-		return t.findAnySize(field)
-	}
-	words, mask := endsOf(field), uint64(len(t.slots)-1)
-	for i := words.hash(); ; i++ {
-		n := t.slots[i&mask] - 1
-		if n == none {
-			return none
+func (t *nameTable) find(field []byte) int32 { return *t.slotFor(field) - 1 }
+
+// slotFor returns the slot that has a field, or else the empty one where it belongs.
+func (t *nameTable) slotFor(field []byte) *int32 {
+	size := len(field)
+	if size < pairSize {
+		whole := shortPair(field)
+		for i := firstSlot(whole.mixedInto(wordSeeds.b)); ; i++ {
+			slot := &t.slots[i&uint64(len(t.slots)-1)]
+			if *slot == 0 {
+				return slot
+			}
+			if known := t.field(*slot - 1); len(known) == size && shortPair(known) == whole {
+				return slot
+			}
 		}
-		if known := t.field(n); len(known) == len(field) && endsOf(known) == words {
-			return n
+	}
+	hash := wordSeeds.b
+	for at := pairSize; at < size-pairSize; at += pairSize {
+		hash = pairAt(field, at).mixedInto(hash)
+	}
+	head, tail := pairAt(field, 0), pairAt(field, size-pairSize)
+	for i := firstSlot(tail.mixedInto(head.mixedInto(hash))); ; i++ {
+		slot := &t.slots[i&uint64(len(t.slots)-1)]
+		if *slot == 0 {
+			return slot
+		}
+		known := t.field(*slot - 1)
+		if len(known) == size && pairAt(known, 0) == head && pairAt(known, size-pairSize) == tail && haveSameMiddle(known, field) {
+			return slot
 		}
 	}
 }
 
-func (t *nameTable) findAnySize(field []byte) int32 {
-	mask := uint64(len(t.slots) - 1)
-	for i := hashField(field); ; i++ {
-		if n := t.slots[i&mask] - 1; n == none || bytes.Equal(t.field(n), field) {
-			return n
-		}
-	}
-}
+func firstSlot(hash uint64) uint64 { return hash * goldenRatio >> 32 }
 
 // add numbers a field that find did not know.
 func (t *nameTable) add(field []byte) int32 {
@@ -98,13 +97,7 @@ func (t *nameTable) roomFor(textSize int64) int64 {
 	return min(max(guess, 2*textSize), mostGrowth*textSize, maxJoinBytes)
 }
 
-func (t *nameTable) put(n int32) {
-	i, mask := hashField(t.field(n)), uint64(len(t.slots)-1)
-	for t.slots[i&mask] != 0 {
-		i++
-	}
-	t.slots[i&mask] = n + 1
-}
+func (t *nameTable) put(n int32) { *t.slotFor(t.field(n)) = n + 1 }
 
 // runFrom compares fields that lie end to end with those numbered from first on,
 // and returns the number after the last that matches. Members mostly list topics in
@@ -115,54 +108,4 @@ func (t *nameTable) runFrom(first int32, fields []byte) (end int32) {
 		end++
 	}
 	return end
-}
-
-// commonPrefix returns how many bytes a and b start with in common.
-func commonPrefix(a, b []byte) (n int) {
-	const block = 4 * wordSize
-	end := min(len(a), len(b))
-	for n+block <= end && endsOf(a[n:n+block:n+block]) == endsOf(b[n:n+block:n+block]) {
-		n += block
-	}
-	for ; n+wordSize <= end; n += wordSize {
-		if differs := wordAt(a, n) ^ wordAt(b, n); differs != 0 {
-			return n + bits.TrailingZeros64(differs)/8
-		}
-	}
-	for n < end && a[n] == b[n] {
-		n++
-	}
-	return n
-}
-
-func wordAt(b []byte, at int) uint64 {
-	return binary.LittleEndian.Uint64(b[at : at+wordSize : at+wordSize])
-}
-
-// fourWords are the first two and the last two of some bytes.
-type fourWords struct{ a, b, c, d uint64 }
-
-var wordSeeds = fourWords{rand.Uint64(), rand.Uint64(), rand.Uint64(), rand.Uint64()}
-
-// isFourWords says whether the ends of a field cover it.
-func isFourWords(field []byte) bool { return len(field) >= 2*wordSize && len(field) <= 4*wordSize }
-
-// endsOf needs two words at least.
-func endsOf(b []byte) fourWords {
-	head, tail := (*[2 * wordSize]byte)(b), (*[2 * wordSize]byte)(b[len(b)-2*wordSize:])
-	return fourWords{
-		binary.LittleEndian.Uint64(head[:]), binary.LittleEndian.Uint64(head[wordSize:]),
-		binary.LittleEndian.Uint64(tail[:]), binary.LittleEndian.Uint64(tail[wordSize:]),
-	}
-}
-
-func (w fourWords) hash() uint64 {
-	return mix(mix(w.a^wordSeeds.a, w.b^wordSeeds.b)^w.c^wordSeeds.c, w.d^wordSeeds.d) * goldenRatio >> 32
-}
-
-func hashField(field []byte) uint64 {
-	if isFourWords(field) {
-		return endsOf(field).hash()
-	}
-	return maphash.Bytes(hashSeed, field)
 }

@@ -18,7 +18,7 @@ import (
 // of any length of name must be enough to tell two topics apart.
 func TestTopicsThatDifferInOneByteAreToldApart(t *testing.T) {
 	t.Parallel()
-	for size := 1; size <= 70; size++ {
+	for size := 1; size <= 85; size++ {
 		plain := strings.Repeat("a", size)
 		names := []string{plain, plain + "a"}
 		for i := range size {
@@ -41,6 +41,32 @@ func TestTopicsThatDifferInOneByteAreToldApart(t *testing.T) {
 		for _, b := range stickyBalancers() {
 			plan := mustSettle(t, b, g, testRules{})
 			require.Equal(t, plan.String(), mustSettle(t, b, g.after(plan), testRules{}).String(), "names of %d bytes", size)
+		}
+	}
+}
+
+// The leader first guesses that a claim is on the member's next topic.
+func TestAClaimIsNotTakenForOneOnATopicThatDiffersInOneByte(t *testing.T) {
+	t.Parallel()
+	var claimed []string
+	b := assignor.NewCooperative("custom", assignor.StrategyFunc(func(g *assignor.Group, p *assignor.Plan) error {
+		for _, topic := range g.Topics() {
+			if _, isClaimed := topic.Owner(0); isClaimed {
+				claimed = append(claimed, topic.Name())
+			}
+		}
+		return assignor.AssignRange(g, p)
+	}))
+	for size := 1; size <= 85; size++ {
+		guessed := strings.Repeat("a", size)
+		for i := range size {
+			held := guessed[:i] + "b" + guessed[i+1:]
+			metadata := b.JoinGroupMetadata([]string{guessed, held}, map[string][]int32{held: {0}}, 1)
+			claimed = nil
+			_, err := leadRound(b, []kmsg.JoinGroupResponseMember{{MemberID: "A", ProtocolMetadata: metadata}},
+				map[string]int32{guessed: 1, held: 1}, kgo.BalanceInfo{})
+			require.NoError(t, err)
+			require.Equal(t, []string{held}, claimed)
 		}
 	}
 }

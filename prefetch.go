@@ -29,7 +29,8 @@ func prefetchJoins(joins []kmsg.JoinGroupResponseMember, some []int32) {
 	runtime.KeepAlive(sum)
 }
 
-// prefetchBytes is for claims: see million-leave and double. A few lines do not repay it: see small.
+// prefetchBytes is for claims and topic lists: see million-leave, double and random-leave.long.
+// A few lines do not repay it: see small.
 func prefetchBytes(b []byte) {
 	const fewLines = 4
 	if len(b) <= fewLines*cacheLine {

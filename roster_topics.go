@@ -2,6 +2,7 @@ package assignor
 
 import (
 	"bytes"
+	"hash/maphash"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -30,12 +31,16 @@ func (f *classFinder) find(join, end, hash int32) int32 {
 	return *recent - 1
 }
 
-// hashTopics looks at a list's start, middle and end.
+// hashTopics looks at a long list's size, start, middle and end. Names may differ
+// in any of their bytes, so each look is longer than nearly all names.
 func hashTopics(topics []byte) int32 {
-	return int32(hashEnd(topics[:min(len(topics), 4*wordSize)]) + hashEnd(topics[:len(topics)/2]) + hashEnd(topics))
+	const look = 128
+	if len(topics) <= 3*look {
+		return int32(maphash.Bytes(hashSeed, topics))
+	}
+	hashAt := func(at int) uint64 { return maphash.Bytes(hashSeed, topics[at:at+look]) }
+	return int32(hashAt(0)+hashAt((len(topics)-look)/2)+hashAt(len(topics)-look)) + int32(len(topics))
 }
-
-func hashEnd(b []byte) uint64 { return hashField(b[max(len(b)-4*wordSize, 0):]) }
 
 func (r *roster) readTopics(classes *classFinder, scratch *slab) error {
 	var mentions, allBytes, mostNames, mostBytes int
