@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -77,7 +78,7 @@ func (w workload) drawTopics(rng *rand.Rand) []testTopic {
 		case sizesSkewed:
 			count = 1 + int(float64(w.topics*(w.partitions-1))/harmonic/float64(t+1))
 		}
-		topics[t] = testTopic{Name: fmt.Sprintf("events.topic-%05d", t), Partitions: int32(count)}
+		topics[t] = testTopic{Name: w.topicName(t), Partitions: int32(count)}
 		if w.zones == 0 {
 			continue
 		}
@@ -89,6 +90,25 @@ func (w workload) drawTopics(rng *rand.Rand) []testTopic {
 		}
 	}
 	return topics
+}
+
+// topicName draws nothing from the group's seed, so that styles differ in their names alone.
+// Names ascend with t, since kgo sorts a subscription.
+func (w workload) topicName(t int) string {
+	if w.names == namesStandard {
+		return fmt.Sprintf("events.topic-%05d", t)
+	}
+	const ending = ".orders.fulfilment.warehouse-events.retry"
+	number, rng := fmt.Sprintf("%03s", strconv.FormatInt(int64(t), 36)), rand.New(rand.NewPCG(uint64(t), 3))
+	switch w.names {
+	case namesShort:
+		return number + ending[:rng.IntN(11)]
+	case namesLong:
+		return "production.payments.europe-west.ledger-" + number + ending[:rng.IntN(39)]
+	case namesMixed, namesStandard:
+	}
+	teams := [...]string{"a", "billing.invoices.", "cdc.", "platform.audit.", "platform.telemetry.spans.", "search."}
+	return teams[t*len(teams)/w.topics] + number + ending[:rng.IntN(32)]
 }
 
 func benchLoads(rng *rand.Rand, topics []testTopic) map[string][]float64 {

@@ -31,6 +31,11 @@ func BenchmarkShapes(b *testing.B) {
 	benchWorkloads(b, shapeWorkloads(), []benchProtocol{benchCooperative}, benchOurs, benchFranz)
 }
 
+// BenchmarkNames compares on the standard groups, with topic names of other lengths.
+func BenchmarkNames(b *testing.B) {
+	benchWorkloads(b, nameWorkloads(), []benchProtocol{benchCooperative}, benchOurs, benchFranz)
+}
+
 // BenchmarkOptions sets each of our options against franz-go with none.
 func BenchmarkOptions(b *testing.B) {
 	benchWorkloads(b, optionWorkloads(), []benchProtocol{benchCooperative}, benchOurs, benchPlainFranz)

@@ -10,6 +10,7 @@ type workload struct {
 	topics     int
 	partitions int // of each topic, or their mean where sizes differ
 	sizes      workloadSizes
+	names      workloadNames
 	reads      workloadReads
 	width      int // the parameter of reads
 
@@ -33,6 +34,16 @@ const (
 	sizesEqual  workloadSizes = ""
 	sizesRandom workloadSizes = "random" // uniform around the mean
 	sizesSkewed workloadSizes = "skewed" // the k-th topic has 1/k of the first
+)
+
+// workloadNames is how long topics' names are.
+type workloadNames string
+
+const (
+	namesStandard workloadNames = ""      // 18 bytes
+	namesShort    workloadNames = "short" // 3 to 13
+	namesLong     workloadNames = "long"  // 42 to 80, which start alike
+	namesMixed    workloadNames = "mixed" // 4 to 59, under six prefixes
 )
 
 // workloadReads is how members subscribe.
@@ -108,6 +119,19 @@ func shapeWorkloads() []workload {
 		shapes = append(shapes, w, racked)
 	}
 	return shapes
+}
+
+// nameWorkloads are the standard ones again, and guard against tuning for their topics' names.
+func nameWorkloads() []workload {
+	var named []workload
+	for _, w := range standardWorkloads {
+		for _, names := range []workloadNames{namesShort, namesMixed, namesLong} {
+			variant := w
+			variant.name, variant.names = w.name+"."+string(names), names
+			named = append(named, variant)
+		}
+	}
+	return named
 }
 
 // optionWorkloads are each option, none and all on one group: fresh, after a

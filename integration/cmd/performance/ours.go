@@ -15,6 +15,7 @@ import (
 var benchmarksOf = map[string]string{
 	"leader":  "Leader",
 	"shapes":  "Shapes",
+	"names":   "Names",
 	"options": "Options",
 	"growth":  "Growth|Huge",
 	"cores":   "Cores",

@@ -16,6 +16,7 @@ func (all *results) sections() map[string]string {
 		"workloads": all.workloads(),
 		"memory":    all.memory(),
 		"shapes":    all.shapes(),
+		"names":     all.names(),
 		"options":   all.options(),
 		"growth":    all.growthTable(),
 		"huge":      all.huge(),
@@ -127,6 +128,16 @@ func (all *results) shapes() string {
 		if !strings.HasSuffix(r.workload, "-racks") {
 			t.row(slices.Concat([]string{r.workload}, groupCells(r),
 				[]string{all.against(r), all.against(all.variant(r, r.workload+"-racks"))})...)
+		}
+	}
+	return t.String()
+}
+
+func (all *results) names() string {
+	t := newTable("workload", "short:", "mixed:", "long:")
+	for _, r := range all.ours("Names") {
+		if name, ok := strings.CutSuffix(r.workload, ".short"); ok {
+			t.row(name, all.against(r), all.against(all.variant(r, name+".mixed")), all.against(all.variant(r, name+".long")))
 		}
 	}
 	return t.String()
