@@ -143,11 +143,19 @@ func compareInstances(a, b *string, compare func(a, b string) int) int {
 // members come first, by instance id, and then the rest by member id.
 func NaturalOrder(a, b Member) int {
 	x, y := a.state(), b.state()
-	return cmp.Or(compareInstances(x.join.InstanceID, y.join.InstanceID, compareNatural), compareNatural(x.id(), y.id()))
+	if order := compareInstances(x.join.InstanceID, y.join.InstanceID, compareNatural); order != 0 {
+		return order
+	}
+	return compareNatural(x.id(), y.id())
 }
 
 func compareNatural(a, b string) int {
-	for a != "" && b != "" {
+	// Ids mostly start alike, and the first token to differ starts no earlier than this.
+	same := commonPrefix([]byte(a), []byte(b))
+	for same > 0 && isDigit(a[same-1]) {
+		same--
+	}
+	for a, b = a[same:], b[same:]; a != "" && b != ""; {
 		x, y := leadingToken(a), leadingToken(b)
 		a, b = a[len(x):], b[len(y):]
 		if isDigit(x[0]) && isDigit(y[0]) {

@@ -127,8 +127,8 @@ func TestMemberOrderKeepsEqualMembersInTheDefaultOrder(t *testing.T) {
 
 func TestNaturalOrder(t *testing.T) {
 	dynamic := []string{
-		"2", "10", "pod", "pod-", "pod-0", "pod-02", "pod-2", "pod-2-9", "pod-2-10", "pod-2a", "pod-10",
-		"pod-99999999999999999999", "pod-100000000000000000000", "pod-a", "poe-1",
+		"2", "10", "pod", "pod-", "pod-0", "pod-02", "pod-2", "pod-2-9", "pod-2-10", "pod-2a", "pod-10", "pod-19", "pod-100",
+		"pod-102", "pod-1001", "pod-99999999999999999999", "pod-100000000000000000000", "pod-a", "poe-1",
 	}
 	members := []assignor.ScenarioMember{{ID: "x", InstanceID: "web-10"}, {ID: "y", InstanceID: "web-9"}}
 	for _, id := range slices.Backward(dynamic) {
