@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/kgo-assignor/assignor"
 )
 
 var (
@@ -39,6 +41,11 @@ func BenchmarkNames(b *testing.B) {
 // BenchmarkOptions sets each of our options against franz-go with none.
 func BenchmarkOptions(b *testing.B) {
 	benchWorkloads(b, optionWorkloads(), []benchProtocol{benchCooperative}, benchOurs, benchPlainFranz)
+}
+
+// BenchmarkObserver shows what a report adds to a rebalance.
+func BenchmarkObserver(b *testing.B) {
+	benchWorkloads(b, standardWorkloads, []benchProtocol{benchCooperative}, benchOurs, benchObserved)
 }
 
 // BenchmarkGrowth shows what ten times the members, topics or partitions costs.
@@ -74,6 +81,7 @@ type benchSide struct {
 var (
 	benchOurs       = benchSide{"ours", (*benchCase).runOurs}
 	benchUnsplit    = benchSide{"unsplit", (*benchCase).runUnsplit}
+	benchObserved   = benchSide{"observed", (*benchCase).runObserved}
 	benchFranz      = benchSide{"franz-go", (*benchCase).runFranz}
 	benchPlainFranz = benchSide{"franz-go", (*benchCase).runPlainFranz}
 	benchFloor      = benchSide{"floor", (*benchCase).runFloor}
@@ -132,6 +140,10 @@ func (c *benchCase) runOurs(b *testing.B) {
 
 func (c *benchCase) runUnsplit(b *testing.B) {
 	c.in.measure(b, c.group.ours(c.protocol).SplitFrom(splitNever))
+}
+
+func (c *benchCase) runObserved(b *testing.B) {
+	c.in.measure(b, c.group.ours(c.protocol, assignor.WithObserver(func(assignor.Report) {})))
 }
 
 // runFranz fails if franz-go's plan is the better one: a ratio would then mean nothing.

@@ -17,7 +17,9 @@ func (r *rebalance) report(o outcome, took time.Duration) Report {
 	report.listMembers(g.members, r.roster.unreadable)
 	report.listTopics(g)
 	if p := o.plan; p != nil {
-		report.listPartitions(p)
+		report.countPartitions(p)
+		report.listAssigned(p)
+		report.listHeldBack(p)
 		if r.balancer.format != formatPlain {
 			report.listMoves(p)
 		}
@@ -64,47 +66,6 @@ func (r *Report) listTopics(g *Group) {
 	r.Topics, r.Partitions = make([]TopicReport, len(g.topicNames)), g.partitionCount()
 	for t, name := range g.topicNames {
 		r.Topics[t] = TopicReport{Name: name, Partitions: g.sizeOf(int32(t))}
-	}
-}
-
-func (r *Report) listPartitions(p *Plan) {
-	g := p.group
-	for t, name := range g.topicNames {
-		for i, entry := range p.ownersOf(int32(t)) {
-			switch m := plannedOwner(entry); m {
-			case noMember:
-				r.Topics[t].Skipped++
-			case entry:
-				r.Members[m].Assigned[name] = append(r.Members[m].Assigned[name], int32(i))
-				r.Members[m].Count++
-			default:
-				holder := g.claimant(g.firstPart[t] + int32(i))
-				r.HeldBack = append(r.HeldBack, Move{Topic: name, Partition: int32(i), From: g.idOf(holder), To: g.idOf(m)})
-				r.Members[m].Awaiting++
-			}
-		}
-	}
-	for _, m := range r.Members {
-		if m.Count+m.Awaiting == 0 {
-			r.Idle = append(r.Idle, m.ID)
-		}
-	}
-}
-
-// listMoves compares the plan with the group's claims.
-func (r *Report) listMoves(p *Plan) {
-	g := p.group
-	r.MovesKnown, r.Moves, r.Placed = true, []Move{}, 0
-	for t, name := range g.topicNames {
-		for i, entry := range p.ownersOf(int32(t)) {
-			switch from, to := g.claimant(g.firstPart[t]+int32(i)), plannedOwner(entry); {
-			case from == to:
-			case from >= 0 && g.subscribes(from, int32(t)):
-				r.Moves = append(r.Moves, Move{Topic: name, Partition: int32(i), From: g.idOf(from), To: g.idOf(to)})
-			case to != noMember:
-				r.Placed++
-			}
-		}
 	}
 }
 

@@ -136,6 +136,24 @@ func TestObserverCannotChangeWhatIsSent(t *testing.T) {
 	assert.Equal(t, want, got)
 }
 
+func TestReportListsWhatIsSentInSlicesThatMayGrow(t *testing.T) {
+	held := 0
+	for seed := range uint64(200) {
+		g := newGroupMaker(seed, groupSize{Members: 7, Topics: 4, Partitions: 12}, 0).group()
+		var report assignor.Report
+		sent, err := runRound(assignor.CooperativeSticky(assignor.WithObserver(func(r assignor.Report) { report = r })), g)
+		require.NoError(t, err)
+		for _, m := range report.Members {
+			for _, partitions := range m.Assigned {
+				_ = append(partitions, -1)
+			}
+		}
+		require.Equal(t, sent.String(), planOfReport(report).String(), "seed %d", seed)
+		held += len(report.HeldBack)
+	}
+	assert.Positive(t, held, "a partition that is held back is in nobody's list")
+}
+
 func TestNoReportIsBuiltWithoutAnObserver(t *testing.T) {
 	const members = 500
 	g := testGroup{Topics: []testTopic{{Name: "t", Partitions: members}}}

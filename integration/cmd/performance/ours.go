@@ -13,15 +13,16 @@ import (
 
 // benchmarksOf names the root package's benchmarks that make up each part.
 var benchmarksOf = map[string]string{
-	"leader":  "Leader",
-	"shapes":  "Shapes",
-	"names":   "Names",
-	"options": "Options",
-	"growth":  "Growth|Huge",
-	"cores":   "Cores",
-	"member":  "Member",
-	"hunt":    "Hunt|Worst",
-	"budget":  "SpreadBudget",
+	"leader":   "Leader",
+	"shapes":   "Shapes",
+	"names":    "Names",
+	"options":  "Options",
+	"observer": "Observer",
+	"growth":   "Growth|Huge",
+	"cores":    "Cores",
+	"member":   "Member",
+	"hunt":     "Hunt|Worst",
+	"budget":   "SpreadBudget",
 }
 
 // sampling says how long and how often the benchmarks of a part run.

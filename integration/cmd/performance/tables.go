@@ -17,6 +17,7 @@ func (all *results) sections() map[string]string {
 		"memory":    all.memory(),
 		"shapes":    all.shapes(),
 		"names":     all.names(),
+		"observer":  all.observer(),
 		"options":   all.options(),
 		"growth":    all.growthTable(),
 		"huge":      all.huge(),
@@ -150,6 +151,15 @@ func (all *results) options() string {
 			t.row(r.config["options"], all.against(r),
 				all.against(all.variant(r, name+".join")), all.against(all.variant(r, name+".turned-on")))
 		}
+	}
+	return t.String()
+}
+
+func (all *results) observer() string {
+	const observed = "observed"
+	t := newTable("workload", "no observer:", "with one:")
+	for _, r := range all.ours("Observer") {
+		t.row(r.workload, milliseconds(r), milliseconds(all.beside(r, observed)))
 	}
 	return t.String()
 }
