@@ -39,10 +39,10 @@ func shortPair(field []byte) wordPair {
 }
 
 // haveSameMiddle compares what lies between a field's first pair and its last with
-// the same bytes of other.
+// the same bytes of other. Converting to arrays, not pointers, would copy them.
 func haveSameMiddle(field, other []byte) bool {
 	for at := pairSize; at < len(field)-pairSize; at += pairSize {
-		if [pairSize]byte(field[at:at+pairSize:at+pairSize]) != [pairSize]byte(other[at:at+pairSize:at+pairSize]) {
+		if *(*[pairSize]byte)(field[at : at+pairSize : at+pairSize]) != *(*[pairSize]byte)(other[at : at+pairSize : at+pairSize]) {
 			return false
 		}
 	}
