@@ -25,22 +25,25 @@ func (r *Report) countPartitions(p *Plan) {
 
 // listAssigned sorts the partitions by member, so that each map is filled in one go.
 func (r *Report) listAssigned(p *Plan) {
-	next, total := make([]int, len(r.Members)), 0
-	for m := range r.Members {
-		next[m], total = total, total+r.Members[m].Count
+	var own slab // not the group's, since the report may be kept
+	topics, partitions := newListFiller(&own, len(r.Members)), newListFiller(&own, len(r.Members))
+	for m := range int32(len(r.Members)) {
+		topics.expect(m, int32(r.Members[m].Count))
+		partitions.expect(m, int32(r.Members[m].Count))
 	}
-	topics, partitions := make([]int32, total), make([]int32, total)
+	topics.ready(&own)
+	partitions.ready(&own)
 	for t := range int32(len(r.Topics)) {
 		for i, m := range p.ownersOf(t) {
 			if m >= 0 {
-				at := next[m]
-				topics[at], partitions[at], next[m] = t, int32(i), at+1
+				topics.add(m, t)
+				partitions.add(m, int32(i))
 			}
 		}
 	}
-	for m, end := range next {
-		if start := end - r.Members[m].Count; start < end {
-			r.Members[m].Assigned = r.assignmentOf(topics[start:end], partitions[start:end])
+	for m := range int32(len(r.Members)) {
+		if r.Members[m].Count > 0 {
+			r.Members[m].Assigned = r.assignmentOf(topics.at(m), partitions.at(m))
 		}
 	}
 }
