@@ -95,9 +95,6 @@ func (w workload) drawTopics(rng *rand.Rand) []testTopic {
 // topicName draws nothing from the group's seed, so that styles differ in their names alone.
 // Names ascend with t, since kgo sorts a subscription.
 func (w workload) topicName(t int) string {
-	if w.names == namesStandard {
-		return fmt.Sprintf("events.topic-%05d", t)
-	}
 	const ending = ".orders.fulfilment.warehouse-events.retry"
 	number, rng := fmt.Sprintf("%03s", strconv.FormatInt(int64(t), 36)), rand.New(rand.NewPCG(uint64(t), 3))
 	switch w.names {
@@ -105,10 +102,12 @@ func (w workload) topicName(t int) string {
 		return number + ending[:rng.IntN(11)]
 	case namesLong:
 		return "production.payments.europe-west.ledger-" + number + ending[:rng.IntN(39)]
-	case namesMixed, namesStandard:
+	case namesMixed:
+		teams := [...]string{"a", "billing.invoices.", "cdc.", "platform.audit.", "platform.telemetry.spans.", "search."}
+		return teams[t*len(teams)/w.topics] + number + ending[:rng.IntN(32)]
+	case namesStandard:
 	}
-	teams := [...]string{"a", "billing.invoices.", "cdc.", "platform.audit.", "platform.telemetry.spans.", "search."}
-	return teams[t*len(teams)/w.topics] + number + ending[:rng.IntN(32)]
+	return fmt.Sprintf("events.topic-%05d", t)
 }
 
 func benchLoads(rng *rand.Rand, topics []testTopic) map[string][]float64 {
