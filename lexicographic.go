@@ -10,7 +10,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// compareText orders strings as Java does, by UTF-16 code unit.
+// compareText orders strings as Java does, by UTF-16 code unit. Ids differ too
+// early to repay a call to commonPrefix: see surplus.
 func compareText[Text string | []byte](a Text, b string) int {
 	i, end := 0, min(len(a), len(b))
 	for ; i+wordSize <= end; i += wordSize {
