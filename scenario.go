@@ -94,9 +94,13 @@ func (s Scenario) Join(members ...ScenarioMember) Scenario {
 
 // Leave returns a copy of s without the members that have these ids.
 func (s Scenario) Leave(ids ...string) Scenario {
+	leaves := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		leaves[id] = true
+	}
 	s = s.clone()
-	s.Members = slices.DeleteFunc(s.Members, func(m ScenarioMember) bool { return slices.Contains(ids, m.ID) })
-	if slices.Contains(ids, s.Leader) {
+	s.Members = slices.DeleteFunc(s.Members, func(m ScenarioMember) bool { return leaves[m.ID] })
+	if leaves[s.Leader] {
 		s.Leader = ""
 	}
 	return s
