@@ -117,9 +117,10 @@ func (b *Balancer) encodedProfile() []byte {
 // ParseSyncAssignment returns the partitions that the leader gave this member.
 // kgo calls it.
 func (b *Balancer) ParseSyncAssignment(assignment []byte) (map[string][]int32, error) {
-	assigned, array, err := readAssignment(assignment)
-	if b.format == formatSticky {
-		b.lastAssignment.store(claimList{encoded: string(array)})
+	remembers := b.format == formatSticky
+	assigned, array, err := readAssignment(assignment, remembers)
+	if remembers {
+		b.lastAssignment.store(claimList{encoded: array})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("decode the assignment of protocol %q: %w", b.protocol, err)

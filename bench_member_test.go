@@ -7,8 +7,10 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// memberWorkloads give one member a few partitions, many topics, and many partitions.
+// memberWorkloads give their last member no partition, one, a few, many topics, and many partitions.
 var memberWorkloads = []workload{
+	{name: "0x0", members: 2, topics: 1, partitions: 1},
+	{name: "1x1", members: 1, topics: 1, partitions: 1},
 	{name: "5x2", members: 1, topics: 5, partitions: 2},
 	{name: "500x1", members: 1, topics: 500, partitions: 1},
 	{name: "10x1000", members: 1, topics: 10, partitions: 1000},
@@ -31,10 +33,7 @@ func BenchmarkMember(b *testing.B) {
 
 func benchMember(b *testing.B, g benchGroup, protocol benchProtocol) {
 	b.Helper()
-	m := g.Members[0]
-	syncs, err := g.input(protocol).lead(g.ours(protocol))
-	require.NoError(b, err)
-
+	m, assignment := g.lastMember(b, protocol)
 	bothSides := func(call string, run func(*testing.B, kgo.GroupBalancer)) {
 		b.Run(call, func(b *testing.B) {
 			for range *benchTurns {
@@ -52,10 +51,20 @@ func benchMember(b *testing.B, g benchGroup, protocol benchProtocol) {
 	bothSides("sync", func(b *testing.B, balancer kgo.GroupBalancer) {
 		b.ReportAllocs()
 		var held holdings
+		var err error
 		for b.Loop() {
-			held, err = balancer.ParseSyncAssignment(syncs[0].MemberAssignment)
+			held, err = balancer.ParseSyncAssignment(assignment)
 		}
 		require.NoError(b, err)
 		require.Equal(b, m.Claims, held)
 	})
+}
+
+// lastMember also returns the assignment that we send it.
+func (g benchGroup) lastMember(tb testing.TB, protocol benchProtocol) (testMember, []byte) {
+	tb.Helper()
+	syncs, err := g.input(protocol).lead(g.ours(protocol))
+	require.NoError(tb, err)
+	last := len(g.Members) - 1
+	return g.Members[last], syncs[last].MemberAssignment
 }

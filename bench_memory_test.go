@@ -1,6 +1,7 @@
 package assignor_test
 
 import (
+	"maps"
 	"runtime"
 	"testing"
 
@@ -38,6 +39,24 @@ var memoryWorkloads = []workload{
 
 func TestRebalanceMakesAtMost100Allocations(t *testing.T) {
 	assertAtMost100Allocations(t, memoryWorkloads...)
+}
+
+func TestAssignmentTakesAtMostTwoAllocationsBesideItsMap(t *testing.T) {
+	for _, w := range memberWorkloads {
+		g := w.build(t)
+		for _, protocol := range benchProtocols {
+			m, assignment := g.lastMember(t, protocol)
+			balancer, held := g.ours(protocol), holdings{}
+			const runs = 20
+			forMap := testing.AllocsPerRun(runs, func() {
+				held = make(holdings, len(m.Claims))
+				maps.Copy(held, m.Claims)
+			})
+			inAll := testing.AllocsPerRun(runs, func() { held, _ = balancer.ParseSyncAssignment(assignment) })
+			require.Equal(t, m.Claims, held)
+			assert.LessOrEqual(t, inAll-forMap, float64(2*min(len(held), 1)), "%s: %s", w.name, protocol)
+		}
+	}
 }
 
 // One stored slice can move an array off the stack, and nothing else would show it.

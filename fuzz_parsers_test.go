@@ -260,6 +260,7 @@ func FuzzAssignment(f *testing.F) {
 		}
 	}
 	f.Add([]byte{})
+	f.Add([]byte("\x00\x00\xff\xff\xff\xff\xff\xff\xff\xff"))
 	f.Add([]byte("\x00\x00\x7f\xff\xff\xff"))
 	f.Add([]byte("\x00\x00\x00\x00\x00\x01\x00\x01a\xff\xff\xff\xff\xff\xff\xff\xfe"))
 	f.Fuzz(func(t *testing.T, sent []byte) {
@@ -273,7 +274,8 @@ func FuzzAssignment(f *testing.F) {
 			return
 		}
 		if errors.Is(err, errNegative) {
-			got, err = balancer.ParseSyncAssignment(assignment.AppendTo(nil))
+			b = assignment.AppendTo(nil)
+			got, err = balancer.ParseSyncAssignment(b)
 		}
 		require.NoError(t, err)
 
@@ -290,10 +292,13 @@ func FuzzAssignment(f *testing.F) {
 			want[topic] = slices.Compact(slices.Sorted(slices.Values(want[topic])))
 			claims = append(claims, fuzzEntry{Topic: topic, Partitions: want[topic]})
 		}
+		unremembered, err := Range().ParseSyncAssignment(b)
+		require.NoError(t, err)
+		clear(b)
 		require.Equal(t, want, got)
+		require.Equal(t, want, unremembered)
 
 		// The next join claims just that, whatever becomes of the bytes and the map.
-		clear(b)
 		for _, partitions := range got {
 			clear(partitions)
 		}

@@ -6,36 +6,59 @@ import (
 )
 
 // readAssignment returns a member's partitions sorted, each once and none
-// negative. It also returns them as an array in that same form, which may be
-// part of b.
-func readAssignment(b []byte) (assigned map[string][]int32, array []byte, err error) {
+// negative. If asked, it also returns them as an array in that same form.
+func readAssignment(b []byte, wantsArray bool) (assigned map[string][]int32, array string, err error) {
 	if len(b) == 0 {
-		return map[string][]int32{}, nil, nil // the leader left this member out
+		return map[string][]int32{}, "", nil // the leader left this member out
 	}
 	if !hasVersion(b) {
-		return nil, nil, versionFault(b)
+		return nil, "", versionFault(b)
 	}
 	end, _ := skipPartitionLists(b, versionSize)
 	if end < 0 {
-		return nil, nil, topicListErrors.of(end)
+		return nil, "", topicListErrors.of(end)
 	}
 	if fault := skipNullableBytes(b, end); fault < 0 {
-		return nil, nil, userDataErrors.of(fault)
+		return nil, "", userDataErrors.of(fault)
 	}
-	array = b[versionSize:end]
+	if end == versionSize+len(emptyArray) {
+		return map[string][]int32{}, emptyArray, nil
+	}
+	if wantsArray {
+		array = string(b[versionSize:end])
+	}
+	assigned, isTidy := decodeAssignment(b[versionSize:end], array)
+	if !isTidy {
+		if tidyAssignment(assigned); wantsArray {
+			array = string(claimList{byTopic: assigned}.appendTo(nil))
+		}
+	}
+	return assigned, array, nil
+}
 
+const emptyArray = "\x00\x00\x00\x00"
+
+// decodeAssignment reads a checked array. It cuts every name from one string, which
+// is the array's copy if there is one.
+func decodeAssignment(array []byte, copied string) (assigned map[string][]int32, isTidy bool) {
 	count, entries := entriesOf(array)
 	partitionCount := countPartitions(entries)
-	var names strings.Builder // every name is cut from this one string
-	names.Grow(len(entries) - 6*count - 4*partitionCount)
-	assigned, numbers := make(map[string][]int32, count), make([]int32, partitionCount)
-	isTidy, previous := count > 0, ""
+	var names strings.Builder
+	if copied == "" {
+		names.Grow(len(entries) - 6*count - 4*partitionCount)
+	}
+	assigned, isTidy = make(map[string][]int32, count), true
+	numbers, previous := make([]int32, partitionCount), ""
 	for len(entries) > 0 {
-		var name, encoded []byte
-		name, entries = cutName(entries)
-		encoded, entries = cutPartitions(entries)
-		names.Write(name)
-		topic, size := names.String()[names.Len()-len(name):], len(encoded)/4
+		name, rest := cutName(entries)
+		text, nameEnd := copied, len(array)-len(rest)
+		if copied == "" {
+			names.Write(name)
+			text, nameEnd = names.String(), names.Len()
+		}
+		var encoded []byte
+		encoded, entries = cutPartitions(rest)
+		topic, size := text[nameEnd-len(name):nameEnd], len(encoded)/4
 		partitions := numbers[:size:size]
 		numbers = numbers[size:]
 		if isTidy = decodePartitions(partitions, encoded) && isTidy && previous < topic; isTidy {
@@ -44,11 +67,7 @@ func readAssignment(b []byte) (assigned map[string][]int32, array []byte, err er
 			assigned[topic] = append(assigned[topic], partitions...)
 		}
 	}
-	if !isTidy {
-		tidyAssignment(assigned)
-		array = claimList{byTopic: assigned}.appendTo(nil)
-	}
-	return assigned, array, nil
+	return assigned, isTidy
 }
 
 // decodePartitions says whether there are any, and they ascend from 0 or above.
