@@ -10,7 +10,9 @@ type lead struct {
 // The search follows leads a batch at a time, in short loops that hardly branch on what
 // they read. The processor then seldom guesses wrong, and its waits for memory overlap:
 // see small-random-racks and window-piled.
-type leadLists struct {
+//
+// The batches live on the stack, since they outweigh a tiny network: see few-racks.
+type leadBatches struct {
 	gathered, sifted [leadBatch]step
 	leads            [leadBatch]lead
 	freed, neared    [leadBatch]int32
@@ -22,21 +24,21 @@ const leadBatch = 128
 func inBatch(i int) int { return i & (leadBatch - 1) }
 
 // follow takes the first so many leads.
-func (n *network) follow(count int) {
-	freed, neared := n.weigh(count)
-	for _, v := range n.freed[:freed] {
+func (b *leadBatches) follow(n *network, count int) {
+	freed, neared := b.weigh(n, count)
+	for _, v := range b.freed[:freed] {
 		n.reachByLead(v)
 	}
-	n.approach(n.neared[:neared])
+	n.approach(b.neared[:neared])
 }
 
 // weigh leaves each node with its shortest lead. It lists those that got one of length 0,
 // and those that only came nearer.
-func (n *network) weigh(count int) (freed, neared int) {
+func (b *leadBatches) weigh(n *network, count int) (freed, neared int) {
 	for i := range min(count, leadBatch) {
-		l := &n.leads[i]
+		l := &b.leads[i]
 		v, via := l.node, l.via
-		n.freed[inBatch(freed)], n.neared[inBatch(neared)] = v, v
+		b.freed[inBatch(freed)], b.neared[inBatch(neared)] = v, v
 		node := &n.nodes[v]
 		length := (l.cost + node.price - n.nodes[via].price - n.distance + l.lowBits) &^ l.lowBits
 		nearness, best, bestVia := farthest-n.distance-max(length, 0), node.nearness, node.via

@@ -1,26 +1,26 @@
 package assignor
 
 // scanStepsInto follows the leads that some nodes have by their arcs.
-func (n *network) scanStepsInto(batch []int32) {
+func (b *leadBatches) scanStepsInto(n *network, batch []int32) {
 	inward, found := n.mirror^back, 0
 	n.prefetchSteps(batch, inward)
 	for len(batch) > 0 {
-		nodes, steps := n.gatherSteps(batch, inward)
+		nodes, steps := b.gatherSteps(n, batch, inward)
 		batch, n.work = batch[nodes:], n.work+int64(len(steps))
 		for len(steps) > 0 {
 			some := steps[:min(len(steps), leadBatch-found)]
-			if steps, found = steps[len(some):], n.siftSteps(some, found); found > leadBatch/2 {
-				n.followSteps(n.sifted[:found])
+			if steps, found = steps[len(some):], b.siftSteps(n, some, found); found > leadBatch/2 {
+				b.followSteps(n, b.sifted[:found])
 				found = 0
 			}
 		}
 	}
-	n.followSteps(n.sifted[:found])
+	b.followSteps(n, b.sifted[:found])
 }
 
 // gatherSteps returns those of the first nodes, one at least. Most nodes have few, which
 // are quicker to copy in a block than to loop over: see sparse-fresh-racks.
-func (n *network) gatherSteps(batch []int32, direction way) (nodes int, steps []step) {
+func (b *leadBatches) gatherSteps(n *network, batch []int32, direction way) (nodes int, steps []step) {
 	const few = len(stepBlock{})
 	count := 0
 	for ; nodes < len(batch) && uint(count) <= uint(leadBatch-few); nodes++ {
@@ -29,13 +29,13 @@ func (n *network) gatherSteps(batch []int32, direction way) (nodes int, steps []
 		if end-first > few || first+few > cap(n.steps) {
 			break
 		}
-		copyBlock((*stepBlock)(n.gathered[count:count+few]), (*stepBlock)(n.steps[first:first+few]))
+		copyBlock((*stepBlock)(b.gathered[count:count+few]), (*stepBlock)(n.steps[first:first+few]))
 		count += end - first
 	}
 	if nodes == 0 {
 		return 1, n.stepsOf(batch[0], direction)
 	}
-	return nodes, n.gathered[:count]
+	return nodes, b.gathered[:count]
 }
 
 type stepBlock [8]step
@@ -54,18 +54,18 @@ func copyBlock(to, from *stepBlock) {
 // Inlined, its loop would run out of registers.
 //
 //go:noinline
-func (n *network) siftSteps(steps []step, found int) int {
+func (b *leadBatches) siftSteps(n *network, steps []step, found int) int {
 	heights := n.heights
 	for _, s := range steps {
-		n.sifted[inBatch(found)] = s
+		b.sifted[inBatch(found)] = s
 		found += oneIf(heights[s.to] == unvisited)
 	}
 	return found
 }
 
-func (n *network) followSteps(steps []step) {
+func (b *leadBatches) followSteps(n *network, steps []step) {
 	if n.prefetchArcsAndEnds(steps); !n.ignoresCosts {
-		n.follow(n.makeLeads(steps))
+		b.follow(n, b.makeLeads(n, steps))
 		return
 	}
 	for _, s := range steps {
@@ -76,11 +76,11 @@ func (n *network) followSteps(steps []step) {
 }
 
 // makeLeads leaves out the steps with no room.
-func (n *network) makeLeads(steps []step) (found int) {
+func (b *leadBatches) makeLeads(n *network, steps []step) (found int) {
 	arcs, inward, lowBits := n.arcs, n.mirror^back, n.roundingBits()
 	for _, s := range steps {
 		w := s.way ^ inward
-		a, l := &arcs[w.arc()], &n.leads[inBatch(found)]
+		a, l := &arcs[w.arc()], &b.leads[inBatch(found)]
 		l.node, l.via, found = s.to, a.otherEnd(s.to), found+oneIf(a.hasRoom(w))
 		if a.isConvex() {
 			l.cost, l.lowBits = a.convexCost(w), lowBits

@@ -36,13 +36,14 @@ func (n *network) priceFromDeficits() bool {
 // 0. The nodes that are left count as just as far as the last, so a small repair
 // costs little in a large network.
 func (n *network) searchBack(sources int, end int64) {
+	var leads leadBatches
 	n.scansLeft = scansBeforeHeap
 	for next := 0; len(n.active) < sources && n.work < end && (next < len(n.touched) || len(n.heap) > 0); {
 		if next < len(n.touched) {
 			// Batches start small, since the search may be about to end.
 			batch := n.touched[next:min(next+min(1+next/4, prefetchBatch), len(n.touched))]
-			if n.scanStepsInto(batch); n.hasTokens() {
-				n.scanMovesInto(batch)
+			if leads.scanStepsInto(n, batch); n.hasTokens() {
+				leads.scanMovesInto(n, batch)
 			}
 			next += len(batch)
 			continue

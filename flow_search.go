@@ -19,7 +19,6 @@ type search struct {
 	touched       []int32
 	active, spare []int32 // the sources of this turn and of the next
 	distance      int64   // how far the search from the deficits has come; 0 outside it
-	leadLists
 	frontier
 
 	excess, deficit int64
