@@ -49,6 +49,14 @@ func (s *slab) reserve(size int) {
 	}
 }
 
+// startWithin makes the first chunk smaller than the least, if that is likely to do. A whole
+// one would be over half of what a tiny group allocates: see lone and few.
+func (s *slab) startWithin(size int) {
+	if size < leastChunk {
+		s.reserve(size)
+	}
+}
+
 func (s *slab) takeFilled(n int, value int32) []int32 {
 	taken := s.take(n)
 	fill(taken, value)

@@ -58,12 +58,16 @@ func (r *roster) read(b *Balancer, joins []kmsg.JoinGroupResponseMember, scratch
 		return overLimit("bytes of subscriptions", maxJoinBytes)
 	}
 	scratch.expect((len(joins) + 1) / 2)
+	scratch.startWithin(likelyScratch(size))
 	order, mayRepeat := inDefaultOrder(joins, scratch)
 	reader := joinReader{b.format, joins, order, make([]member, len(joins)), scratch.take(len(joins))}
 	runOnMembers(&b.config, reader, len(joins), size)
 	classes := r.admitMembers(&reader, mayRepeat, scratch)
 	return r.readTopics(&classes, scratch)
 }
+
+// likelyScratch is enough numbers for most tiny groups that need no network.
+func likelyScratch(joinBytes int64) int { return 96 + int(joinBytes/8) }
 
 // admitMembers keeps the readable members, each once, and returns their classes.
 func (r *roster) admitMembers(read *joinReader, mayRepeat bool, scratch *slab) classFinder {
