@@ -117,14 +117,14 @@ func (n *network) takeTokensOffArcs() {
 	}
 }
 
-// putTokensOnArcs also prices them, so that the rest of the solver need not know of them.
+// putTokensOnArcs also gives them a price and a height, so that the rest of the solver need not know of them.
 func (n *network) putTokensOnArcs() {
 	for i := 0; i < len(n.arcs) && n.hasTokens(); i++ {
 		a := &n.arcs[i]
 		if node := &n.nodes[a.tail]; node.isToken() && a.isOpen() {
 			if holder := &n.holders[node.token()]; *holder == costedStep(a.head, a.firstUnitCost()) {
 				node.excess, node.price = 0, n.nodes[a.head].price-holder.cost()
-				a.flow, holder.to = a.flow+1, none
+				a.flow, holder.to, n.heights[a.tail] = a.flow+1, none, n.heights[a.head]
 			}
 		}
 	}

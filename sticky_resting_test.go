@@ -105,3 +105,17 @@ func TestRestingInletsWakeAfterTheBudgetIsSpent(t *testing.T) {
 	w := workload{members: 300, topics: 2000, partitions: 7, sizes: sizesRandom, reads: readsWindow, width: 600, join: 20}
 	require.Less(t, spreadGap(t, w, 1), 0.1)
 }
+
+// Lone partitions are tokens, which a search leaves out. Were they not counted as reached with
+// their holders, a stuck search would wake the wrong inlets, and these would start over.
+func TestStuckSearchAmongTokensWakesTheInletsThatItNeeds(t *testing.T) {
+	t.Parallel()
+	var naps assignor.Naps
+	for members := 40; members < 60; members++ {
+		g := workload{members: members, topics: 322, partitions: 1, reads: readsNested, join: members}.build(t)
+		plan := mustSettle(t, g.rules.balancerWith(naps.Assign(4, 3, 10, 1000)), g.testGroup, g.rules)
+		require.NoError(t, checkOptimal(g.testGroup, g.rules, plan), "%d members", members)
+	}
+	require.Positive(t, naps.SomeWoke)
+	require.Zero(t, naps.AllWoke)
+}
