@@ -114,11 +114,14 @@ func shapeWorkloads() []workload {
 		{name: "wide-fresh", members: 984, topics: 575, partitions: 18, start: startFresh},
 		{name: "small-random", members: 77, topics: 213, partitions: 24, sizes: sizesRandom, reads: readsRandom, width: 11, leave: 1},
 	} {
-		racked := w
-		racked.name, racked.zones, racked.replicas = w.name+"-racks", 3, 1
-		shapes = append(shapes, w, racked)
+		shapes = append(shapes, w, w.withRacks())
 	}
 	return shapes
+}
+
+func (w workload) withRacks() workload {
+	w.name, w.zones, w.replicas = w.name+"-racks", 3, 1
+	return w
 }
 
 // nameWorkloads are the standard ones again, and guard against tuning for their topics' names.

@@ -11,7 +11,7 @@ type lead struct {
 // they read. The processor then seldom guesses wrong, and its waits for memory overlap:
 // see small-random-racks and window-piled.
 //
-// The batches live on the stack, since they outweigh a tiny network: see few-racks.
+// The batches live on the stack, since they outweigh a tiny network: see BenchmarkDrawn.
 type leadBatches struct {
 	gathered, sifted [leadBatch]step
 	leads            [leadBatch]lead

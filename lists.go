@@ -50,7 +50,7 @@ func (s *slab) reserve(size int) {
 }
 
 // startWithin makes the first chunk smaller than the least, if that is likely to do. A whole
-// one would be over half of what a tiny group allocates: see lone and few.
+// one would be over half of what a tiny group allocates: see BenchmarkDrawn.
 func (s *slab) startWithin(size int) {
 	if size < leastChunk {
 		s.reserve(size)

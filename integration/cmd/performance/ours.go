@@ -15,6 +15,7 @@ import (
 var benchmarksOf = map[string]string{
 	"leader":   "Leader",
 	"shapes":   "Shapes",
+	"drawn":    "Drawn",
 	"names":    "Names",
 	"options":  "Options",
 	"observer": "Observer",
@@ -33,7 +34,7 @@ func (c config) sampling(part string) (benchtime string, count int, inWords stri
 		return "1x", 1, "one rebalance"
 	case "cores": // its sides differ by less than one sample does from the next
 		count *= 5
-	case "growth", "shapes": // their ratios lie close to the targets, and their samples are quick
+	case "growth", "shapes", "member": // their ratios lie close to the targets, and their samples are quick
 		count *= 3
 	}
 	return c.benchtime.String(), count, fmt.Sprintf("%d of at least %s", count, c.benchtime)

@@ -67,6 +67,29 @@ BenchmarkGrowth/g.topics/cooperative-sticky/ours-2 1 190 ns/op 190 B/op 20 in-B 
 	assert.Contains(t, comparison, "| 5,000x | out of memory | - |")
 }
 
+func TestDrawnGroupsAreSummedUpByClass(t *testing.T) {
+	all, err := readResults(fstest.MapFS{"made-up.txt": {Data: []byte(`
+options: none
+BenchmarkDrawn/to-100.0/cooperative-sticky/ours-2 1 1000 ns/op
+BenchmarkDrawn/to-100.0/cooperative-sticky/franz-go-2 1 2100 ns/op
+BenchmarkDrawn/to-100.1/cooperative-sticky/ours-2 1 3000 ns/op
+BenchmarkDrawn/to-100.1/cooperative-sticky/franz-go-2 1 12000 ns/op
+BenchmarkDrawn/to-100.2/cooperative-sticky/ours-2 1 9000 ns/op
+BenchmarkDrawn/to-100.2/cooperative-sticky/franz-go-2 1 45000 ns/op
+BenchmarkDrawn/to-1000.0/cooperative-sticky/ours-2 1 10 ns/op
+BenchmarkDrawn/to-1000.0/cooperative-sticky/franz-go-2 1 125 ns/op
+options: racks
+BenchmarkDrawn/to-100.0-racks/cooperative-sticky/ours-2 1 2000 ns/op
+BenchmarkDrawn/to-100.0-racks/cooperative-sticky/franz-go-2 1 6500 ns/op
+`)}})
+	require.NoError(t, err)
+	assert.Contains(t, all.drawn(), `
+| 100 | none | 3.4x | 2.1x | 2 of 3 | 0.00300 |
+| 1,000 | none | 12x | 12x | 0 of 1 | - |
+| 100 | racks | 3.2x | 3.2x | 1 of 1 | 0.00200 |
+`)
+}
+
 func TestRatiosRoundDownAndKeepSmallGains(t *testing.T) {
 	for v, want := range map[float64]string{0.999: "0.99x", 1.095: "1.09x", 2: "2.0x", 4.99: "4.9x", 19.9: "19x", 1679.5: "1,679x"} {
 		assert.Equal(t, want, ratio(v))

@@ -16,6 +16,7 @@ func (all *results) sections() map[string]string {
 		"workloads": all.workloads(),
 		"memory":    all.memory(),
 		"shapes":    all.shapes(),
+		"drawn":     all.drawn(),
 		"names":     all.names(),
 		"observer":  all.observer(),
 		"options":   all.options(),
@@ -126,7 +127,7 @@ func (all *results) variant(r *result, name string) *result {
 func (all *results) shapes() string {
 	t := newTable(slices.Concat([]string{"workload"}, groupHeadings, []string{"no racks:", "3 racks:"})...)
 	for _, r := range all.ours("Shapes") {
-		if !strings.HasSuffix(r.workload, "-racks") {
+		if !hasRacks(r) {
 			t.row(slices.Concat([]string{r.workload}, groupCells(r),
 				[]string{all.against(r), all.against(all.variant(r, r.workload+"-racks"))})...)
 		}

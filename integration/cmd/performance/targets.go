@@ -125,8 +125,9 @@ func (all *results) speedTargets(t *targetTable) {
 	}{
 		{"CooperativeSticky", all.standard(cooperative), 20, 8},
 		{"CooperativeSticky on the cliffs", onCliffs, 100, 100},
-		{"CooperativeSticky on other shapes", all.ours("Shapes"), 15, 5},
-		{"CooperativeSticky with other names", all.ours("Names"), 15, 5},
+		{"CooperativeSticky on other shapes", all.ours("Shapes"), 15, shapeTarget},
+		{"CooperativeSticky on drawn groups", all.ours("Drawn"), 15, shapeTarget},
+		{"CooperativeSticky with other names", all.ours("Names"), 15, shapeTarget},
 		{"Sticky", all.standard(sticky), 12, 5},
 		{"RoundRobin", all.standard(roundRobin), 25, 5},
 		{"Range", all.standard(rangeName), 15, 5},
@@ -146,7 +147,7 @@ func (all *results) speedTargets(t *targetTable) {
 }
 
 func (all *results) memoryTargets(t *targetTable) {
-	everything := all.ours("Leader", "Shapes", "Names", "Options", "Growth", "Huge", "Hunt", "Worst")
+	everything := all.ours("Leader", "Shapes", "Drawn", "Names", "Options", "Growth", "Huge", "Hunt", "Worst")
 	allocations := read(everything, func(r *result) float64 { return r.get(unitAllocs) })
 	t.each("Allocations", "at most 100", allocations, whole, func(v float64) float64 { return v - 100 })
 	for _, protocol := range protocols {
