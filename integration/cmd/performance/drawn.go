@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,17 +32,15 @@ func (all *results) drawn() string {
 }
 
 func (all *results) drawnCells(alike []*result) []string {
-	worst, misses, slowestMiss := all.speedup(alike[0], franz), 0, (*result)(nil)
-	for _, r := range alike {
-		speedup := all.speedup(r, franz)
-		if worst = min(worst, speedup); speedup < shapeTarget {
-			if misses++; slowestMiss == nil || r.get(unitTime) > slowestMiss.get(unitTime) {
-				slowestMiss = r
-			}
-		}
+	speedups := all.speedups(alike, franz)
+	worst := slices.MinFunc(speedups, func(a, b reading) int { return cmp.Compare(a.value, b.value) })
+	misses := filter(alike, func(r *result) bool { return all.speedup(r, franz) < shapeTarget })
+	var slowestMiss *result
+	if len(misses) > 0 {
+		slowestMiss = slices.MaxFunc(misses, func(a, b *result) int { return cmp.Compare(a.get(unitTime), b.get(unitTime)) })
 	}
 	return []string{
-		withCommas(sizeClass(alike[0])), alike[0].config["options"], ratio(all.speedups(alike, franz).geometricMean()),
-		ratio(worst), fmt.Sprintf("%d of %d", misses, len(alike)), milliseconds(slowestMiss),
+		withCommas(sizeClass(alike[0])), alike[0].config["options"], ratio(speedups.geometricMean()),
+		ratio(worst.value), fmt.Sprintf("%d of %d", len(misses), len(alike)), milliseconds(slowestMiss),
 	}
 }
