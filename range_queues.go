@@ -29,6 +29,25 @@ func (q *rackQueues) prepend(rack, item int32) {
 	}
 }
 
+// queuePositions queues the position of each of some partitions in the racks of its replicas.
+// It does the work of prepend with its lists in registers: see BenchmarkRangeWithRacks.
+func (q *rackQueues) queuePositions(partitions []int32, racks *rackMap) {
+	setOf, start, replicaRacks := racks.setOf, racks.sets.start, racks.sets.items
+	var replicas int32
+	for _, p := range partitions {
+		replicas += start[setOf[p]+1] - start[setOf[p]]
+	}
+	entries, heads := withRoom(q.entries[:0], int(replicas))[:replicas], q.head[1:]
+	for position := len(partitions) - 1; position >= 0; position-- {
+		set := setOf[partitions[position]]
+		for _, rack := range replicaRacks[start[set]:start[set+1]] {
+			replicas--
+			entries[replicas], heads[rack] = queueEntry{int32(position), heads[rack]}, replicas
+		}
+	}
+	q.entries = entries
+}
+
 // first returns the rack's first wanted item, or none, and drops those before it.
 func (q *rackQueues) first(rack int32, wanted func(item int32) bool) int32 {
 	if !q.isOpen(rack) {

@@ -68,11 +68,7 @@ func newRackDealer(g *Group, p *Plan, racks *rackMap) rackDealer {
 	}
 	mostOpen := 0
 	for t := range int32(topics) {
-		for i, owner := range p.ownersOf(t) {
-			if owner == noMember {
-				d.open.items = append(d.open.items, g.firstPart[t]+int32(i))
-			}
-		}
+		d.open.items = appendOpen(d.open.items, p.ownersOf(t), g.firstPart[t])
 		if open := len(d.open.at(d.open.close())); open > 0 && len(p.candidates(t)) > 0 {
 			d.topics, mostOpen = append(d.topics, t), max(mostOpen, open)
 		}
@@ -80,6 +76,15 @@ func newRackDealer(g *Group, p *Plan, racks *rackMap) rackDealer {
 	d.ownerAt = g.scratch.take(mostOpen)
 	slices.SortFunc(d.topics, d.compareTopics)
 	return d
+}
+
+func appendOpen(partitions, owners []int32, firstPart int32) []int32 {
+	for i, owner := range owners {
+		if owner == noMember {
+			partitions = append(partitions, firstPart+int32(i))
+		}
+	}
+	return partitions
 }
 
 // numberCandidates gives a restriction the same number as an audience of the
@@ -139,39 +144,40 @@ func (d *rackDealer) racksMatterTo(t int32) bool {
 		slices.ContainsFunc(open, func(p int32) bool { return slices.ContainsFunc(d.racks.replicaRacks(p), d.queues.isOpen) })
 }
 
-// hasRoom never turns true again within a batch, so a full place can be dropped.
-func (d *rackDealer) hasRoom(place int32) bool {
-	return d.held[place] < d.base || d.held[place] == d.base && d.extra > 0
+// room never rises again within a batch, so a full place can be dropped.
+func (d *rackDealer) room(place int32) int32 {
+	return max(d.base+int32(oneIf(d.extra > 0))-d.held[place], 0)
 }
 
-func (d *rackDealer) give(position, place int32) {
-	d.ownerAt[position] = d.candidates[place]
-	if d.held[place]++; d.held[place] > d.base {
+// count books the positions that a place has been given.
+func (d *rackDealer) count(place, given int32) {
+	if d.held[place] += given; given > 0 && d.held[place] > d.base {
 		d.extra--
 	}
 }
 
 // dealByMember lets each candidate in turn take the lowest partitions that suit it.
 func (d *rackDealer) dealByMember(t int32) {
-	for position, p := range slices.Backward(d.open.at(t)) {
-		for _, rack := range d.racks.replicaRacks(p) {
-			d.queues.prepend(rack, int32(position))
-		}
-	}
-	isFree := func(position int32) bool { return d.ownerAt[position] == noMember }
+	d.queues.queuePositions(d.open.at(t), d.racks)
 	for place := range int32(len(d.candidates)) {
-		rack := d.racks.rackOf[d.candidates[place]]
-		if rack == none {
+		if rack := d.racks.rackOf[d.candidates[place]]; rack == none {
 			d.takeLowest(place)
-		}
-		for d.hasRoom(place) {
-			position := d.queues.first(rack, isFree)
-			if position == none {
-				break
-			}
-			d.give(position, place)
+		} else {
+			d.takeQueued(place, rack)
 		}
 	}
+}
+
+func (d *rackDealer) takeQueued(place, rack int32) {
+	ownerAt, entries, m, room := d.ownerAt, d.queues.entries, d.candidates[place], d.room(place)
+	next, given := d.queues.head[rack+1], int32(0)
+	for ; next != none && given < room; next = entries[next].next {
+		if owner := &ownerAt[entries[next].item]; *owner == noMember {
+			*owner, given = m, given+1
+		}
+	}
+	d.queues.head[rack+1] = next
+	d.count(place, given)
 }
 
 // dealByPosition gives each position in turn to the first candidate that has
@@ -180,7 +186,7 @@ func (d *rackDealer) dealByPosition(batch []int32) {
 	for place, m := range slices.Backward(d.candidates) {
 		d.queues.prepend(d.racks.rackOf[m], int32(place))
 	}
-	hasRoom := d.hasRoom
+	hasRoom := func(place int32) bool { return d.room(place) > 0 }
 	for position := range int32(len(d.ownerAt)) {
 		first := d.queues.first(none, hasRoom)
 		for _, rack := range d.racksAt(batch, position) {
@@ -189,7 +195,8 @@ func (d *rackDealer) dealByPosition(batch []int32) {
 			}
 		}
 		if first != none {
-			d.give(position, first)
+			d.ownerAt[position] = d.candidates[first]
+			d.count(first, 1)
 		}
 	}
 }
@@ -213,17 +220,22 @@ func (d *rackDealer) dealRest() {
 }
 
 func (d *rackDealer) takeLowest(place int32) {
-	for ; int(d.firstFree) < len(d.ownerAt) && d.hasRoom(place); d.firstFree++ {
-		if d.ownerAt[d.firstFree] == noMember {
-			d.give(d.firstFree, place)
+	ownerAt, m, room := d.ownerAt, d.candidates[place], d.room(place)
+	next, given := d.firstFree, int32(0)
+	for ; int(next) < len(ownerAt) && given < room; next++ {
+		if ownerAt[next] == noMember {
+			ownerAt[next], given = m, given+1
 		}
 	}
+	d.firstFree = next
+	d.count(place, given)
 }
 
 func (d *rackDealer) write(batch []int32) {
+	ownerOf, ownerAt := d.plan.ownerOf, d.ownerAt
 	for _, t := range batch {
 		for position, p := range d.open.at(t) {
-			d.plan.ownerOf[p] = d.ownerAt[position]
+			ownerOf[p] = ownerAt[position]
 		}
 	}
 }
