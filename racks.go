@@ -113,7 +113,8 @@ func (r *rackMap) placeMembers(g *Group, scratch *slab) {
 		}
 	}
 	r.memberRacks = memberRacks.count()
-	r.names, r.index = make([]string, 0, r.memberRacks), newHashIndex(scratch, int(r.memberRacks))
+	room := max(int(r.memberRacks), fewRacks) // brokers may be in racks that have no member
+	r.names, r.index = make([]string, 0, room), newHashIndex(scratch, room)
 	for rack := range r.memberRacks {
 		r.add(memberRacks.name(rack))
 	}

@@ -225,6 +225,19 @@ func TestRangeWithRacksAllocatesLittle(t *testing.T) {
 	}
 }
 
+func TestAFewRacksWithNoMemberCostNoAllocation(t *testing.T) {
+	allocations := func(memberRacks ...string) float64 {
+		b := rangeWithRacks()
+		g := groupInRacks(memberRacks, topicInRacks("t", "a", "b", "c"))
+		joins, counts, info := g.joins(b), g.counts(), g.info()
+		return testing.AllocsPerRun(10, func() {
+			_, err := leadRound(b, joins, counts, info)
+			require.NoError(t, err)
+		})
+	}
+	assert.LessOrEqual(t, allocations("a", "a", "a"), allocations("a", "b", "c"))
+}
+
 func BenchmarkRangeWithRacks(b *testing.B) {
 	for _, shape := range rackShapes {
 		b.Run(shape.name, func(b *testing.B) {
