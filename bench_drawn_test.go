@@ -6,11 +6,19 @@ import (
 	"testing"
 )
 
-// BenchmarkDrawn compares on groups that nobody chose, from tiny to large. Each is named by
-// its class of size and its number, and runs without racks and with them.
+// BenchmarkDrawn compares on groups that nobody chose, from tiny to large.
 func BenchmarkDrawn(b *testing.B) {
+	benchWorkloads(b, drawnWorkloads(), []benchProtocol{benchCooperative}, benchOurs, benchFranz)
+}
+
+// BenchmarkEager compares the other protocols on the same groups.
+func BenchmarkEager(b *testing.B) {
+	benchWorkloads(b, drawnWorkloads(), []benchProtocol{benchSticky, benchRange, benchRoundRobin}, benchOurs, benchFranz)
+}
+
+// drawnWorkloads names each by its class of size and its number, and lists it without racks and with them.
+func drawnWorkloads() (drawn []workload) {
 	const groupsPerClass = 20
-	var drawn []workload
 	for _, mostPartitions := range []int{100, 1000, 10_000, 100_000} {
 		for n := range uint64(groupsPerClass) {
 			w := drawWorkload(rand.New(rand.NewPCG(n, uint64(mostPartitions))), mostPartitions/10, mostPartitions)
@@ -18,7 +26,7 @@ func BenchmarkDrawn(b *testing.B) {
 			drawn = append(drawn, w, w.withRacks())
 		}
 	}
-	benchWorkloads(b, drawn, []benchProtocol{benchCooperative}, benchOurs, benchFranz)
+	return drawn
 }
 
 func drawWorkload(rng *rand.Rand, leastPartitions, mostPartitions int) (w workload) {

@@ -18,29 +18,53 @@ func sizeClass(r *result) string {
 
 func hasRacks(r *result) bool { return strings.HasSuffix(r.workload, "-racks") }
 
-// drawn sums up each class of size, without racks and with them.
-func (all *results) drawn() string {
-	t := newTable("partitions, up to:", "options", "mean:", "worst:", fmt.Sprintf("under %dx:", shapeTarget), "slowest of those, ms:")
-	list := all.ours("Drawn")
+// byClass splits drawn groups by their class of size, without racks and with them.
+func byClass(list []*result) (classes [][]*result) {
 	for len(list) > 0 {
 		first := list[0]
 		isAlike := func(r *result) bool { return sizeClass(r) == sizeClass(first) && hasRacks(r) == hasRacks(first) }
-		t.row(all.drawnCells(filter(list, isAlike))...)
+		classes = append(classes, filter(list, isAlike))
 		list = slices.DeleteFunc(list, isAlike)
+	}
+	return classes
+}
+
+var classHeadings = []string{"partitions, up to:", "options"}
+
+func classCells(r *result) []string { return []string{withCommas(sizeClass(r)), r.config["options"]} }
+
+func (rs readings) least() float64 {
+	return slices.MinFunc(rs, func(a, b reading) int { return cmp.Compare(a.value, b.value) }).value
+}
+
+func (all *results) drawn() string {
+	t := newTable(slices.Concat(classHeadings, []string{"mean:", "worst:", fmt.Sprintf("under %dx:", shapeTarget), "slowest of those, ms:"})...)
+	for _, alike := range byClass(all.ours("Drawn")) {
+		t.row(all.drawnCells(alike)...)
 	}
 	return t.String()
 }
 
 func (all *results) drawnCells(alike []*result) []string {
 	speedups := all.speedups(alike, franz)
-	worst := slices.MinFunc(speedups, func(a, b reading) int { return cmp.Compare(a.value, b.value) })
 	misses := filter(alike, func(r *result) bool { return all.speedup(r, franz) < shapeTarget })
 	var slowestMiss *result
 	if len(misses) > 0 {
 		slowestMiss = slices.MaxFunc(misses, func(a, b *result) int { return cmp.Compare(a.get(unitTime), b.get(unitTime)) })
 	}
-	return []string{
-		withCommas(sizeClass(alike[0])), alike[0].config["options"], ratio(speedups.geometricMean()),
-		ratio(worst.value), fmt.Sprintf("%d of %d", len(misses), len(alike)), milliseconds(slowestMiss),
+	return append(classCells(alike[0]), ratio(speedups.geometricMean()), ratio(speedups.least()),
+		fmt.Sprintf("%d of %d", len(misses), len(alike)), milliseconds(slowestMiss))
+}
+
+func (all *results) eager() string {
+	t := newTable(slices.Concat(classHeadings, []string{"Sticky:", "worst:", "Range:", "worst:", "RoundRobin:", "worst:"})...)
+	for _, alike := range byClass(all.ours("Eager")) {
+		cells := classCells(alike[0])
+		for _, protocol := range []string{sticky, rangeName, roundRobin} {
+			speedups := all.speedups(filter(alike, func(r *result) bool { return r.protocol == protocol }), franz)
+			cells = append(cells, ratio(speedups.geometricMean()), ratio(speedups.least()))
+		}
+		t.row(cells...)
 	}
+	return t.String()
 }

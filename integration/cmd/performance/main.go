@@ -44,7 +44,7 @@ func main() {
 	log.SetFlags(log.Ltime)
 	var c config
 	flag.DurationVar(&c.benchtime, "benchtime", 100*time.Millisecond, "the least length of one sample")
-	flag.IntVar(&c.count, "count", 5, "samples of each benchmark, of which the median is shown; growth, shapes and member take three times as many, and cores five")
+	flag.IntVar(&c.count, "count", 5, "samples of each benchmark, of which the median is shown; growth, shapes and member take three times as many, cores five times, and eager half")
 	flag.IntVar(&c.huntSeeds, "hunt-seeds", 30, "random groups that the hunt draws")
 	flag.DurationVar(&c.timeCap, "time-cap", 2*time.Second, "how long a peer may take for one rebalance")
 	flag.IntVar(&c.memoryCap, "memory-cap", 4096, "how many MiB a peer may use")

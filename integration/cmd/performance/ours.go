@@ -16,6 +16,7 @@ var benchmarksOf = map[string]string{
 	"leader":   "Leader",
 	"shapes":   "Shapes",
 	"drawn":    "Drawn",
+	"eager":    "Eager",
 	"names":    "Names",
 	"options":  "Options",
 	"observer": "Observer",
@@ -34,6 +35,8 @@ func (c config) sampling(part string) (benchtime string, count int, inWords stri
 		return "1x", 1, "one rebalance"
 	case "cores": // its sides differ by less than one sample does from the next
 		count *= 5
+	case "eager": // many groups, and no target for any one
+		count = (count + 1) / 2
 	case "growth", "shapes", "member": // their ratios lie close to the targets, and their samples are quick
 		count *= 3
 	}

@@ -90,6 +90,22 @@ BenchmarkDrawn/to-100.0-racks/cooperative-sticky/franz-go-2 1 6500 ns/op
 `)
 }
 
+func TestEagerProtocolsAreSummedUpApart(t *testing.T) {
+	all, err := readResults(fstest.MapFS{"made-up.txt": {Data: []byte(`
+options: none
+BenchmarkEager/to-100.0/sticky/ours-2 1 1000 ns/op
+BenchmarkEager/to-100.0/sticky/franz-go-2 1 900 ns/op
+BenchmarkEager/to-100.0/range/ours-2 1 1000 ns/op
+BenchmarkEager/to-100.0/range/franz-go-2 1 3250 ns/op
+BenchmarkEager/to-100.0/roundrobin/ours-2 1 1000 ns/op
+BenchmarkEager/to-100.0/roundrobin/franz-go-2 1 12500 ns/op
+BenchmarkEager/to-100.1/sticky/ours-2 1 1000 ns/op
+BenchmarkEager/to-100.1/sticky/franz-go-2 1 7000 ns/op
+`)}})
+	require.NoError(t, err)
+	assert.Contains(t, all.eager(), "| 100 | none | 2.5x | 0.90x | 3.2x | 3.2x | 12x | 12x |")
+}
+
 func TestRatiosRoundDownAndKeepSmallGains(t *testing.T) {
 	for v, want := range map[float64]string{0.999: "0.99x", 1.095: "1.09x", 2: "2.0x", 4.99: "4.9x", 19.9: "19x", 1679.5: "1,679x"} {
 		assert.Equal(t, want, ratio(v))

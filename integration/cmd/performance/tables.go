@@ -17,6 +17,7 @@ func (all *results) sections() map[string]string {
 		"memory":    all.memory(),
 		"shapes":    all.shapes(),
 		"drawn":     all.drawn(),
+		"eager":     all.eager(),
 		"names":     all.names(),
 		"observer":  all.observer(),
 		"options":   all.options(),

@@ -147,7 +147,7 @@ func (all *results) speedTargets(t *targetTable) {
 }
 
 func (all *results) memoryTargets(t *targetTable) {
-	everything := all.ours("Leader", "Shapes", "Drawn", "Names", "Options", "Growth", "Huge", "Hunt", "Worst")
+	everything := all.ours("Leader", "Shapes", "Drawn", "Eager", "Names", "Options", "Growth", "Huge", "Hunt", "Worst")
 	allocations := read(everything, func(r *result) float64 { return r.get(unitAllocs) })
 	t.each("Allocations", "at most 100", allocations, whole, func(v float64) float64 { return v - 100 })
 	for _, protocol := range protocols {
