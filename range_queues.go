@@ -2,6 +2,7 @@ package assignor
 
 // rackQueues holds a linked queue for each open rack, none included. Closing
 // them all takes one step, so a small batch does not pay for a cluster's racks.
+// What is queued in a closed rack is never read.
 type rackQueues struct {
 	round    int32
 	openedIn []int32 // by rack plus one: the round in which it was last opened
@@ -21,26 +22,21 @@ func (q *rackQueues) open(rack int32) { q.openedIn[rack+1], q.head[rack+1] = q.r
 
 func (q *rackQueues) isOpen(rack int32) bool { return q.openedIn[rack+1] == q.round }
 
-// prepend ignores a rack that is closed.
 func (q *rackQueues) prepend(rack, item int32) {
-	if q.isOpen(rack) {
-		q.entries = append(withRoom(q.entries, 1), queueEntry{item, q.head[rack+1]})
-		q.head[rack+1] = int32(len(q.entries) - 1)
-	}
+	q.entries = append(withRoom(q.entries, 1), queueEntry{item, q.head[rack+1]})
+	q.head[rack+1] = int32(len(q.entries) - 1)
 }
 
 // queuePositions queues the position of each of some partitions in the racks of its replicas.
-// It does the work of prepend with its lists in registers: see BenchmarkRangeWithRacks.
+// It does the work of prepend, but makes room only once: see BenchmarkRangeWithRacks.
 func (q *rackQueues) queuePositions(partitions []int32, racks *rackMap) {
-	setOf, start, replicaRacks := racks.setOf, racks.sets.start, racks.sets.items
 	var replicas int32
 	for _, p := range partitions {
-		replicas += start[setOf[p]+1] - start[setOf[p]]
+		replicas += int32(len(racks.replicaRacks(p)))
 	}
 	entries, heads := withRoom(q.entries[:0], int(replicas))[:replicas], q.head[1:]
 	for position := len(partitions) - 1; position >= 0; position-- {
-		set := setOf[partitions[position]]
-		for _, rack := range replicaRacks[start[set]:start[set+1]] {
+		for _, rack := range racks.replicaRacks(partitions[position]) {
 			replicas--
 			entries[replicas], heads[rack] = queueEntry{int32(position), heads[rack]}, replicas
 		}
