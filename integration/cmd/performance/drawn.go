@@ -61,7 +61,7 @@ func (all *results) eager() string {
 	for _, alike := range byClass(all.ours("Eager")) {
 		cells := classCells(alike[0])
 		for _, protocol := range []string{sticky, rangeName, roundRobin} {
-			speedups := all.speedups(filter(alike, func(r *result) bool { return r.protocol == protocol }), franz)
+			speedups := all.speedups(ofProtocol(alike, protocol), franz)
 			cells = append(cells, ratio(speedups.geometricMean()), ratio(speedups.least()))
 		}
 		t.row(cells...)

@@ -111,7 +111,7 @@ func (all *results) ours(benches ...string) []*result {
 
 // leader returns our results in the main comparison under one protocol.
 func (all *results) leader(protocol string) []*result {
-	return filter(all.ours("Leader"), func(r *result) bool { return r.protocol == protocol })
+	return ofProtocol(all.ours("Leader"), protocol)
 }
 
 // beside returns another side's result on r's input, or nil.
@@ -162,6 +162,10 @@ func (r *result) title() string {
 
 // stopped reports whether the result is a peer's that hit a cap.
 func (r *result) stopped() bool { return r.get(overTime) > 0 || r.get(overMemory) > 0 }
+
+func ofProtocol(list []*result, protocol string) []*result {
+	return filter(list, func(r *result) bool { return r.protocol == protocol })
+}
 
 func filter(list []*result, keep func(*result) bool) []*result {
 	return slices.DeleteFunc(slices.Clone(list), func(r *result) bool { return !keep(r) })

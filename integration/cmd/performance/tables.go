@@ -223,7 +223,7 @@ func (all *results) hunt() string {
 		t.row(slices.Concat([]string{name}, groupCells(r),
 			[]string{r.config["options"], milliseconds(r), figure(r.get(unitByteTime))})...)
 	}
-	drawn := filter(all.ours("Hunt"), func(r *result) bool { return r.protocol == cooperative })
+	drawn := ofProtocol(all.ours("Hunt"), cooperative)
 	return fmt.Sprintf("This run drew %d groups.\n\n%s", len(drawn), t)
 }
 
