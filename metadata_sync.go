@@ -118,7 +118,11 @@ func sizeEntries(p *Plan, cursors []syncCursor) {
 		cursors[i].topic = none
 	}
 	for t, name := range p.group.topicNames {
-		sizeTopic(cursors, p.ownersOf(int32(t)), int32(t), uint32(lengthSize+len(name)+4))
+		owners, header := p.ownersOf(int32(t)), uint32(lengthSize+len(name)+4)
+		if startsWithRun(owners) {
+			owners = sizeRuns(cursors, owners, int32(t), header)
+		}
+		sizeTopic(cursors, owners, int32(t), header)
 	}
 }
 
@@ -153,13 +157,17 @@ func writeEntries(p *Plan, firstMember int32, cursors []syncCursor, buffer []byt
 	for t, name := range p.group.topicNames {
 		w.header = appendInt32(append(appendInt16(withRoom(w.header[:0], lengthSize+len(name)+4+blockSize), len(name)), name...), 0)
 		w.topic, w.headerSize, w.firstBlock = int32(t), uint32(len(w.header)), *blockAt(w.header, 0)
-		writeTopic(buffer, cursors, p.ownersOf(int32(t)), &w)
+		owners, from := p.ownersOf(int32(t)), 0
+		if startsWithRun(owners) {
+			from = writeRuns(buffer, cursors, owners, &w)
+		}
+		writeTopic(buffer, cursors, owners, uint(from), &w)
 	}
 }
 
-func writeTopic(buffer []byte, cursors []syncCursor, owners []int32, w *topicWriter) {
-	for i, owner := range owners {
-		m := uint(owner - w.firstMember)
+func writeTopic(buffer []byte, cursors []syncCursor, owners []int32, from uint, w *topicWriter) {
+	for i := from; i < uint(len(owners)); i++ {
+		m := uint(owners[i] - w.firstMember)
 		if m >= uint(len(cursors)) {
 			continue
 		}

@@ -164,6 +164,9 @@ func countOpen(owners []int32) (open int32) {
 // firstOpen returns the index of the first open partition, or none.
 func firstOpen(owners []int32) int {
 	start := 0
+	for startsWithRun(owners[start:]) && owners[start] != noMember {
+		start += runLength(owners[start:])
+	}
 	for ; start+4 <= len(owners); start += 4 {
 		if four := owners[start : start+4 : start+4]; four[0]|four[1]|four[2]|four[3] < 0 {
 			break

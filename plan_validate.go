@@ -57,12 +57,14 @@ func (p *Plan) areChangesValid() bool {
 //
 //go:noinline
 func firstUnmarked(owners, markOf []int32, mark int32) int {
-	for i, m := range owners {
-		if uint(m) < uint(len(markOf)) && markOf[m] == mark {
-			continue
-		}
-		if m != skippedPart {
-			return i
+	isFine := func(m int32) bool { return uint(m) < uint(len(markOf)) && markOf[m] == mark || m == skippedPart }
+	i := uint(0)
+	for startsWithRun(owners[i:]) && isFine(owners[i]) {
+		i += uint(runLength(owners[i:]))
+	}
+	for ; i < uint(len(owners)); i++ {
+		if !isFine(owners[i]) {
+			return int(i)
 		}
 	}
 	return none

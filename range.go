@@ -29,14 +29,27 @@ func dealRanges(g *Group, p *Plan) {
 		if !p.isBlank {
 			open = countOpen(owners)
 		}
-		dealTopicRanges(owners, open, p.candidates(t))
+		switch candidates := p.candidates(t); {
+		case len(candidates) == 0:
+		case int(open) == len(owners) && len(owners) >= leastRun*len(candidates):
+			cutIntoRuns(owners, candidates)
+		default:
+			dealTopicRanges(owners, open, candidates)
+		}
+	}
+}
+
+// cutIntoRuns is dealTopicRanges for a large topic that is all open: see one-topic.
+func cutIntoRuns(owners, candidates []int32) {
+	base, extra := len(owners)/len(candidates), len(owners)%len(candidates)
+	for place, m := range candidates {
+		length := base + oneIf(place < extra)
+		fill(owners[:length], m)
+		owners = owners[length:]
 	}
 }
 
 func dealTopicRanges(owners []int32, open int32, candidates []int32) {
-	if len(candidates) == 0 {
-		return
-	}
 	base, extra := open/int32(len(candidates)), open%int32(len(candidates))
 	i := 0
 	for place, m := range candidates[:min(len(candidates), int(open))] {
