@@ -17,8 +17,9 @@ import (
 
 // These flags serve integration/cmd/performance, so that workloads are defined here alone.
 var (
-	benchExport   = flag.String("bench.export", "", "write the standard workloads and the cliffs to this folder, for other clients")
-	benchDescribe = flag.Bool("bench.describe", false, "print each workload's shape above its results")
+	benchExport      = flag.String("bench.export", "", "write the standard workloads and the cliffs to this folder, for other clients")
+	benchExportDrawn = flag.Bool("bench.export.drawn", false, "make -bench.export write the drawn groups instead")
+	benchDescribe    = flag.Bool("bench.describe", false, "print each workload's shape above its results")
 )
 
 // Workload files are the bodies of Kafka responses, which every client can read.
@@ -27,24 +28,30 @@ const (
 	exportJoinVersion     = 5
 )
 
-// exportWarmUp takes a JVM through the code for unequal subscriptions. It is not measured.
-var exportWarmUp = workload{name: "warm-up", members: 30, topics: 20, partitions: 20, reads: readsRandom, width: 8, join: 3, leave: 3}
+// exportWarmUps take a JVM through the code for equal and for unequal subscriptions.
+var exportWarmUps = []workload{
+	{name: "warm-up-small", members: 12, topics: 5, partitions: 24, join: 1},
+	{name: "warm-up-medium", members: 100, topics: 50, partitions: 100, leave: 1},
+	{name: "warm-up-unequal", members: 30, topics: 20, partitions: 20, reads: readsRandom, width: 8, join: 3, leave: 3},
+}
 
 // TestExportWorkloads writes <workload>.metadata, <workload>.<protocol>.join
-// and an index of those to measure. Without -bench.export it tries one workload.
+// and an index of those to measure. Without -bench.export it tries the warm-ups alone.
 func TestExportWorkloads(t *testing.T) {
-	dir, workloads := *benchExport, slices.Concat([]workload{exportWarmUp}, standardWorkloads, cliffWorkloads)
+	dir, measured := *benchExport, slices.Concat(standardWorkloads, cliffWorkloads)
 	if dir == "" {
-		dir, workloads = t.TempDir(), workloads[:1]
+		dir, measured = t.TempDir(), nil
+	} else if *benchExportDrawn {
+		measured = drawnWorkloads()
 	}
 	write := func(name string, data []byte) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), data, 0o600))
 	}
 	var index []byte
-	for _, w := range workloads {
-		if w != exportWarmUp {
-			index = fmt.Appendln(index, w.name)
-		}
+	for _, w := range measured {
+		index = fmt.Appendln(index, w.name)
+	}
+	for _, w := range slices.Concat(exportWarmUps, measured) {
 		g := w.build(t)
 		for _, protocol := range benchProtocols {
 			in := g.input(protocol)

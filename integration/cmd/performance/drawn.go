@@ -40,20 +40,22 @@ func (rs readings) least() float64 {
 func (all *results) drawn() string {
 	t := newTable(slices.Concat(classHeadings, []string{"mean:", "worst:", fmt.Sprintf("under %dx:", shapeTarget), "slowest of those, ms:"})...)
 	for _, alike := range byClass(all.ours("Drawn")) {
-		t.row(all.drawnCells(alike)...)
+		t.row(append(classCells(alike[0]), all.leadCells(alike, franz, shapeTarget)...)...)
 	}
 	return t.String()
 }
 
-func (all *results) drawnCells(alike []*result) []string {
-	speedups := all.speedups(alike, franz)
-	misses := filter(alike, func(r *result) bool { return all.speedup(r, franz) < shapeTarget })
+// leadCells are the mean and the worst ratio to a side, how many fall short of the least, and our longest time on those.
+func (all *results) leadCells(alike []*result, side string, least float64) []string {
+	speedups := all.speedups(alike, side)
+	misses := filter(alike, func(r *result) bool { return all.speedup(r, side) < least })
 	var slowestMiss *result
 	if len(misses) > 0 {
 		slowestMiss = slices.MaxFunc(misses, func(a, b *result) int { return cmp.Compare(a.get(unitTime), b.get(unitTime)) })
 	}
-	return append(classCells(alike[0]), ratio(speedups.geometricMean()), ratio(speedups.least()),
-		fmt.Sprintf("%d of %d", len(misses), len(alike)), milliseconds(slowestMiss))
+	return []string{
+		ratio(speedups.geometricMean()), ratio(speedups.least()), fmt.Sprintf("%d of %d", len(misses), len(alike)), milliseconds(slowestMiss),
+	}
 }
 
 func (all *results) eager() string {
@@ -65,6 +67,23 @@ func (all *results) eager() string {
 			cells = append(cells, ratio(speedups.geometricMean()), ratio(speedups.least()))
 		}
 		t.row(cells...)
+	}
+	return t.String()
+}
+
+func (all *results) drawnPeers() string {
+	t := newTable("peer", "protocol", "options", "mean:", "worst:", "behind:", "slowest of those, ms:")
+	for _, client := range otherClients {
+		for _, protocol := range protocols {
+			for _, withRacks := range []bool{false, true} {
+				alike := filter(ofProtocol(all.ours("Drawn", "Eager"), protocol), func(r *result) bool {
+					return hasRacks(r) == withRacks && all.beside(r, client) != nil
+				})
+				if len(alike) > 0 {
+					t.row(append([]string{displayName(client), protocol, alike[0].config["options"]}, all.leadCells(alike, client, 1)...)...)
+				}
+			}
+		}
 	}
 	return t.String()
 }

@@ -43,8 +43,8 @@ type config struct {
 func main() {
 	log.SetFlags(log.Ltime)
 	var c config
-	flag.DurationVar(&c.benchtime, "benchtime", 100*time.Millisecond, "the least length of one sample")
-	flag.IntVar(&c.count, "count", 5, "samples of each benchmark, of which the median is shown; growth, shapes and member take three times as many, cores five times, and eager half")
+	flag.DurationVar(&c.benchtime, "benchtime", 100*time.Millisecond, "the least length of one sample; drawn-peers takes a quarter")
+	flag.IntVar(&c.count, "count", 5, "samples of each benchmark, of which the median is shown; growth, shapes and member take three times as many, cores five times, and eager and drawn-peers half")
 	flag.IntVar(&c.huntSeeds, "hunt-seeds", 30, "random groups that the hunt draws")
 	flag.DurationVar(&c.timeCap, "time-cap", 2*time.Second, "how long a peer may take for one rebalance")
 	flag.IntVar(&c.memoryCap, "memory-cap", 4096, "how many MiB a peer may use")
@@ -97,8 +97,8 @@ func (c config) measure(ctx context.Context, part string) error {
 	start := time.Now()
 	var results []byte
 	var err error
-	if part == peersPart {
-		results, err = c.measurePeers(ctx)
+	if slices.Contains(peerParts, part) {
+		results, err = c.measurePeers(ctx, part)
 	} else {
 		results, err = c.measureOurs(ctx, part)
 	}
@@ -118,19 +118,19 @@ func (c config) measure(ctx context.Context, part string) error {
 
 func partsHelp() string {
 	return strings.Join(slices.Sorted(maps.Keys(benchmarksOf)), ", ") +
-		"; ours (all of those); peers; page (measure nothing). The default is ours and peers."
+		"; ours (all of those); " + strings.Join(peerParts, "; ") + "; page (measure nothing). The default is every part."
 }
 
 func selectParts(names []string) ([]string, error) {
 	if len(names) == 0 {
-		names = []string{"ours", peersPart}
+		names = append([]string{"ours"}, peerParts...)
 	}
 	var parts []string
 	for _, name := range names {
 		switch {
 		case name == "ours":
 			parts = slices.AppendSeq(parts, maps.Keys(benchmarksOf))
-		case name == peersPart, benchmarksOf[name] != "":
+		case slices.Contains(peerParts, name), benchmarksOf[name] != "":
 			parts = append(parts, name)
 		case name != "page":
 			return nil, fmt.Errorf("no part is named %q: choose from %s", name, partsHelp())

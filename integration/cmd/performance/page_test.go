@@ -106,6 +106,27 @@ BenchmarkEager/to-100.1/sticky/franz-go-2 1 7000 ns/op
 	assert.Contains(t, all.eager(), "| 100 | none | 2.5x | 0.90x | 3.2x | 3.2x | 12x | 12x |")
 }
 
+func TestOtherClientsAreSummedUpOnDrawnGroups(t *testing.T) {
+	all, err := readResults(fstest.MapFS{"made-up.txt": {Data: []byte(`
+options: none
+BenchmarkDrawn/to-100.0/cooperative-sticky/ours-2 1 1000 ns/op
+BenchmarkEager/to-100.0/range/ours-2 1 2000 ns/op
+BenchmarkEager/to-1000.0/range/ours-2 1 4000 ns/op
+options: racks
+BenchmarkEager/to-100.0-racks/range/ours-2 1 8000 ns/op
+BenchmarkPeers/to-100.0/cooperative-sticky/java 1 3250 ns/op
+BenchmarkPeers/to-100.0/range/sarama 1 1000 ns/op
+BenchmarkPeers/to-1000.0/range/sarama 1 52000 ns/op
+BenchmarkPeers/to-100.0-racks/range/sarama 1 8000 ns/op
+`)}})
+	require.NoError(t, err)
+	assert.Contains(t, all.drawnPeers(), ` --: |
+| Java | cooperative-sticky | none | 3.2x | 3.2x | 0 of 1 | - |
+| sarama | range | none | 2.5x | 0.50x | 1 of 2 | 0.00200 |
+| sarama | range | racks | 1.00x | 1.00x | 0 of 1 | - |
+`)
+}
+
 func TestRatiosRoundDownAndKeepSmallGains(t *testing.T) {
 	for v, want := range map[float64]string{0.999: "0.99x", 1.095: "1.09x", 2: "2.0x", 4.99: "4.9x", 19.9: "19x", 1679.5: "1,679x"} {
 		assert.Equal(t, want, ratio(v))
@@ -126,6 +147,10 @@ func TestSelectParts(t *testing.T) {
 	parts, err = selectParts([]string{"ours"})
 	require.NoError(t, err)
 	assert.Len(t, parts, len(benchmarksOf))
+
+	parts, err = selectParts(nil)
+	require.NoError(t, err)
+	assert.Subset(t, parts, []string{"leader", "peers", "drawn-peers"})
 
 	_, err = selectParts([]string{"leeder"})
 	assert.ErrorContains(t, err, `no part is named "leeder"`)

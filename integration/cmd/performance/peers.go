@@ -15,7 +15,13 @@ import (
 	"time"
 )
 
-const peersPart = "peers"
+// The parts that measure the other clients: on the standard workloads, and on the drawn groups.
+const (
+	peersPart      = "peers"
+	drawnPeersPart = "drawn-peers"
+)
+
+var peerParts = []string{peersPart, drawnPeersPart}
 
 // The standard protocols, and the sides that results are named for.
 const (
@@ -54,10 +60,14 @@ const (
 	workloadWarmUp = 400 * time.Millisecond  // on the workload that is about to be measured
 )
 
-// warmUpWorkloads take a JVM through the code for equal and for unequal subscriptions.
-var warmUpWorkloads = []string{"small", "medium", "warm-up"}
+// warmUpWorkloads are exported beside those that are measured.
+var warmUpWorkloads = []string{"warm-up-small", "warm-up-medium", "warm-up-unequal"}
 
-func (c config) measurePeers(ctx context.Context) ([]byte, error) {
+func (c config) measurePeers(ctx context.Context, part string) ([]byte, error) {
+	export := []string{"-count", "1", "-run", "^TestExportWorkloads$"}
+	if part == drawnPeersPart { // many groups, and no target for any one
+		export, c.count, c.benchtime = append(export, "-bench.export.drawn"), (c.count+1)/2, c.benchtime/4
+	}
 	dir, err := os.MkdirTemp("", "assignor-workloads")
 	if err != nil {
 		return nil, err
@@ -68,7 +78,7 @@ func (c config) measurePeers(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := output(c.goTest(ctx, "-count", "1", "-run", "^TestExportWorkloads$", "-bench.export", dir)); err != nil {
+	if _, err := output(c.goTest(ctx, append(export, "-bench.export", dir)...)); err != nil {
 		return nil, err
 	}
 	index, err := os.ReadFile(filepath.Join(dir, "index"))
