@@ -86,11 +86,27 @@ func (c config) run(names []string) error {
 	// One failed part should not cost the minutes that the others took.
 	var failures []error
 	for _, part := range parts {
-		if err := c.measure(ctx, part); err != nil {
+		if err := c.sampledFor(part).measure(ctx, part); err != nil {
 			failures = append(failures, fmt.Errorf("measure %s, whose stored results stay as they were: %w", part, err))
 		}
 	}
 	return errors.Join(append(failures, writePage(c.root))...)
+}
+
+// sampledFor scales how long and how often the benchmarks of a part run.
+func (c config) sampledFor(part string) config {
+	switch part {
+	case "cores": // its sides differ by less than one sample does from the next
+		c.count *= 5
+	case "eager", drawnPeersPart: // many groups, and no target for any one
+		c.count = (c.count + 1) / 2
+	case "growth", "shapes", "member": // their ratios lie close to the targets, and their samples are quick
+		c.count *= 3
+	}
+	if part == drawnPeersPart {
+		c.benchtime /= 4
+	}
+	return c
 }
 
 func (c config) measure(ctx context.Context, part string) error {

@@ -27,24 +27,11 @@ var benchmarksOf = map[string]string{
 	"budget":   "SpreadBudget",
 }
 
-// sampling says how long and how often the benchmarks of a part run.
-func (c config) sampling(part string) (benchtime string, count int, inWords string) {
-	count = c.count
-	switch part {
-	case "hunt", "budget": // these need many groups more than exact times
-		return "1x", 1, "one rebalance"
-	case "cores": // its sides differ by less than one sample does from the next
-		count *= 5
-	case "eager": // many groups, and no target for any one
-		count = (count + 1) / 2
-	case "growth", "shapes", "member": // their ratios lie close to the targets, and their samples are quick
-		count *= 3
-	}
-	return c.benchtime.String(), count, fmt.Sprintf("%d of at least %s", count, c.benchtime)
-}
-
 func (c config) measureOurs(ctx context.Context, part string) ([]byte, error) {
-	benchtime, count, samples := c.sampling(part)
+	benchtime, count, samples := c.benchtime.String(), c.count, fmt.Sprintf("%d of at least %s", c.count, c.benchtime)
+	if part == "hunt" || part == "budget" { // these need many groups more than exact times
+		benchtime, count, samples = "1x", 1, "one rebalance"
+	}
 	cmd := c.goTest(ctx, "-run", "^$", "-bench", "^Benchmark("+benchmarksOf[part]+")$",
 		"-benchtime", benchtime, "-bench.turns", strconv.Itoa(count),
 		"-bench.describe", "-hunt.seeds", strconv.Itoa(c.huntSeeds))

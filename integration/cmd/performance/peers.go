@@ -65,8 +65,8 @@ var warmUpWorkloads = []string{"warm-up-small", "warm-up-medium", "warm-up-unequ
 
 func (c config) measurePeers(ctx context.Context, part string) ([]byte, error) {
 	export := []string{"-count", "1", "-run", "^TestExportWorkloads$"}
-	if part == drawnPeersPart { // many groups, and no target for any one
-		export, c.count, c.benchtime = append(export, "-bench.export.drawn"), (c.count+1)/2, c.benchtime/4
+	if part == drawnPeersPart {
+		export = append(export, "-bench.export.drawn")
 	}
 	dir, err := os.MkdirTemp("", "assignor-workloads")
 	if err != nil {
