@@ -56,7 +56,7 @@ func TestShelvingArcsKeepsTheCheapestFlow(t *testing.T) {
 		}
 		with, without := solve(1+int64(seed%3)), solve(0)
 		require.True(t, slices.EqualFunc(with.arcs, without.arcs, func(a, b arc) bool { return a.hi == b.hi }), "seed %d: an arc stays shelved", seed)
-		require.False(t, slices.ContainsFunc(with.nodes, func(v node) bool { return v.excess != 0 }), "seed %d: excess is left", seed)
+		require.False(t, with.hasExcess(), "seed %d: excess is left", seed)
 		require.Zero(t, with.worstError(), "seed %d", seed)
 		require.Equal(t, without.totalCost(), with.totalCost(), "seed %d", seed)
 		savedWork += oneIf(with.work < without.work)

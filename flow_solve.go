@@ -13,12 +13,16 @@ func (n *network) maximise(scope []int32, mayMirror bool) {
 func (n *network) drainAll(goOn func(moved int64) bool) {
 	n.excess, n.deficit = 0, 0
 	// A smaller tolerance may leave a token at too dear an option, with no excess to show for it.
-	if n.isListed && n.hasTokens() || slices.ContainsFunc(n.nodes, func(v node) bool { return v.excess != 0 }) {
+	if n.isListed && n.hasTokens() || n.hasExcess() {
 		n.listSteps(n.seeksTokens)
 		n.layTokens()
 		n.drain(n.everyNode, true, goOn)
 		n.putTokensOnArcs()
 	}
+}
+
+func (n *network) hasExcess() bool {
+	return slices.ContainsFunc(n.nodes, func(v node) bool { return v.excess != 0 })
 }
 
 // tryToDrain gives up once some excess has no way on, or the pace so far promises no

@@ -187,10 +187,20 @@ func requireOptimalHistory(t *testing.T, seed uint64, among features, balancer f
 	}
 }
 
-// Errands run only on large networks unless they are forced. That they ran shows in
-// a plan that breaks its ties another way.
 func TestOracleWithErrands(t *testing.T) {
 	t.Parallel()
+	requireOptimalWithShortcut(t, []int{0, 3, 12}, assignor.AssignWithErrands)
+}
+
+func TestOracleWithFoldedNodes(t *testing.T) {
+	t.Parallel()
+	requireOptimalWithShortcut(t, []int{2, 5, 12, 100}, assignor.AssignWithFolds)
+}
+
+// requireOptimalWithShortcut forces one that is otherwise for large networks. That it was
+// taken shows in a plan that breaks its ties another way.
+func requireOptimalWithShortcut(t *testing.T, racks []int, assign func(always bool) assignor.StrategyFunc) {
+	t.Helper()
 	var otherPlans int
 	for seed := range trialSeeds(40) {
 		rng := rand.New(rand.NewPCG(seed, 0))
@@ -198,12 +208,12 @@ func TestOracleWithErrands(t *testing.T) {
 			members: 60 + rng.IntN(60), topics: 30 + rng.IntN(60), partitions: 1 + rng.IntN(16), width: 3 + rng.IntN(12),
 			reads: huntChoice(rng, readsRandom, readsPopular, readsWindow, readsTree),
 			start: huntChoice(rng, startUnaware, startRange, startFresh, startScattered),
-			leave: rng.IntN(9), zones: huntChoice(rng, 0, 3, 12), replicas: 1 + rng.IntN(2),
+			leave: rng.IntN(9), zones: huntChoice(rng, racks...), replicas: 1 + rng.IntN(2),
 			evenTopics: seed%2 == 0, maxWeight: []int{0, 7, 10_000}[seed%3],
 		}
 		g := w.build(t)
-		plan := func(errands bool) testPlan {
-			return mustSettle(t, g.rules.balancerWith(assignor.AssignWithErrands(errands)), g.testGroup, g.rules)
+		plan := func(always bool) testPlan {
+			return mustSettle(t, g.rules.balancerWith(assign(always)), g.testGroup, g.rules)
 		}
 		with := plan(true)
 		require.NoError(t, checkOptimal(g.testGroup, g.rules, with), "seed %d: %+v", seed, w)

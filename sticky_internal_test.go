@@ -40,7 +40,7 @@ func (skipped *SkippedShortcuts) AssignInFull(g *Group, p *Plan) error {
 			task.joinRacks(p.joinedSets)
 		}
 		s := newSolver(&task)
-		s.leastAllowance, s.sampling, s.islandsFrom, s.shelfMargin = math.MaxInt64, sampling{}, math.MaxInt, 0
+		s.leastAllowance, s.sampling, s.islandsFrom, s.foldsFrom, s.shelfMargin = math.MaxInt64, sampling{}, math.MaxInt, math.MaxInt, 0
 		s.solveInFull(task.lanesByPool())
 		task.copyToJoinedTopics()
 	})
@@ -125,10 +125,10 @@ func (n *network) hasSplit() bool {
 // Layouts counts the groups whose networks had each of these.
 type Layouts struct{ Islands, SharedCrews, BlocksOfCrews, BlocksOfPools, SmallAndLargePools int }
 
-// Assign is the general path, on which islands and blocks of any size pay.
+// Assign is the general path, on which islands, folds and blocks of any size pay.
 func (seen *Layouts) Assign(smallPool int) StrategyFunc {
 	return generalPath(func(s *solver, lanes []int32) {
-		s.islandsFrom, s.leastShared, s.smallPool = 0, 1, smallPool
+		s.islandsFrom, s.foldsFrom, s.leastShared, s.smallPool = 0, 0, 1, smallPool
 		fine := s.solveCoarse(lanes)
 		hubs := &s.coarse.hubs
 		seen.SmallAndLargePools += oneIf(s.rackSetOf != nil && hubs.leaves > 0 && slices.ContainsFunc(s.stocks, func(st stock) bool {
@@ -141,6 +141,16 @@ func (seen *Layouts) Assign(smallPool int) StrategyFunc {
 			seen.Islands += oneIf(s.balancer.evenTopics && s.hasSplit())
 			fine.solve()
 		}
+	})
+}
+
+// AssignWithFolds is the general path, on which a network of any size is folded, or none.
+func AssignWithFolds(always bool) StrategyFunc {
+	return generalPath(func(s *solver, lanes []int32) {
+		if s.foldsFrom = math.MaxInt; always {
+			s.foldsFrom = 0
+		}
+		s.solveInFull(lanes)
 	})
 }
 

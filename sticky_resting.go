@@ -45,7 +45,7 @@ func (f *fineNetwork) keepAwake(s *section, inlets []inlet) []inlet {
 // past the budget, since the best plan of a sample can be far from the best: see window-join.
 func (f *fineNetwork) repairAndWake(budget int64) {
 	for wakings := 0; ; wakings++ {
-		if f.minimiseConvex(f.leastStep, budget); !f.hasResting() {
+		if f.solveFolded(func() { f.minimiseConvex(f.leastStep, budget) }); !f.hasResting() {
 			return
 		}
 		awake, isStuck := len(f.arcs), f.excess > 0

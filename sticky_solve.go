@@ -20,6 +20,7 @@ type solver struct {
 	balancesWholePools bool
 	sampling           sampling
 	islandsFrom        int // partitions
+	foldsFrom          int // nodes that are no member
 	leastShared        int // members, for a block above others
 	smallPool          int // at most: its piles times its candidates
 
@@ -62,7 +63,7 @@ func newSolver(task *stickyTask) *solver {
 		s.leastStep = 2 * int64(slices.Min(s.unit))
 	}
 	s.errands, s.sampling = errands{depot: s.sink(), leastAllowance: usualLeastAllowance}, usualSampling
-	s.islandsFrom, s.leastShared, s.shelfMargin = usualIslandsFrom, nodeCost, usualShelfMargin
+	s.islandsFrom, s.foldsFrom, s.leastShared, s.shelfMargin = usualIslandsFrom, usualFoldsFrom, nodeCost, usualShelfMargin
 	return s
 }
 

@@ -47,12 +47,31 @@ func (f *fineNetwork) repairSpread() {
 	const noBudget = math.MaxInt64
 	switch {
 	case f.balancer.evenTopics: // there is no budget to share among islands, and no inlet rests
-		f.solveByIsland(func() { f.minimiseConvex(f.leastStep, noBudget) })
+		f.solveFolded(func() { f.solveByIsland(func() { f.minimiseConvex(f.leastStep, noBudget) }) })
 	case f.partitionCount() <= alwaysExactUpTo:
 		f.repairAndWake(noBudget)
 	default:
 		f.repairAndWake(cmp.Or(f.balancer.spreadBudget, max(spreadWorkPerArc*int64(f.mostArcs), spreadWorkAtLeast)))
 	}
+}
+
+// In a network of fewer piles, hubs and cells, folding some away has little to save.
+const usualFoldsFrom = 256
+
+func (f *fineNetwork) solveFolded(solve func()) {
+	if !f.isWorthFolding() {
+		solve()
+		return
+	}
+	folds := f.foldNodes(f.scratch)
+	solve()
+	f.unfold(folds)
+}
+
+// isWorthFolding is false while inlets rest, since no flow may add up without them.
+func (f *fineNetwork) isWorthFolding() bool {
+	inner := len(f.nodes) - len(f.members)
+	return inner >= f.foldsFrom && f.rackSetOf != nil && nodeCost*inner > len(f.arcs) && !f.hasResting() && f.hasExcess()
 }
 
 // A laneLeveller finds the water level of one lane after another.

@@ -70,11 +70,11 @@ func TestLateRoundsPassOverFarArcs(t *testing.T) {
 	}
 }
 
-// With only their likeliest inlets awake, the large topics would make this take 42 steps an arc.
+// With only their likeliest inlets awake, the large topics would make these take 19 steps an arc.
 func TestLargeLanesAreSampledInFull(t *testing.T) {
 	t.Parallel()
 	w := workload{members: 349, topics: 236, partitions: 173, sizes: sizesSkewed, leave: 29, zones: 3, replicas: 1}
-	require.Less(t, workPerArcAsGiven(t, w), int64(15))
+	require.Less(t, meanOverNeighbours(w, 8, func(w workload) float64 { return float64(workPerArcAsGiven(t, w)) }), 12.0)
 }
 
 // If it still told near ties apart, these would take 50 steps an arc.
