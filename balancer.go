@@ -2,7 +2,6 @@ package assignor
 
 import (
 	"fmt"
-	"sync"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -120,7 +119,7 @@ func (b *Balancer) ParseSyncAssignment(assignment []byte) (map[string][]int32, e
 	remembers := b.format == formatSticky
 	assigned, array, err := readAssignment(assignment, remembers)
 	if remembers {
-		b.lastAssignment.store(claimList{encoded: array})
+		b.lastAssignment.store(array)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("decode the assignment of protocol %q: %w", b.protocol, err)
@@ -134,29 +133,4 @@ func (b *Balancer) ParseSyncAssignment(assignment []byte) (map[string][]int32, e
 func (b *Balancer) MemberBalancer(members []kmsg.JoinGroupResponseMember) (kgo.GroupMemberBalancer, map[string]struct{}, error) {
 	r := startRebalance(b, members)
 	return r, r.roster.topicSet(), nil
-}
-
-// assignmentMemory keeps an eager member sticky, since kgo has dropped its
-// partitions by the time that it joins again.
-type assignmentMemory struct {
-	mu      sync.Mutex
-	claims  claimList
-	isDated bool
-}
-
-func (a *assignmentMemory) store(claims claimList) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.claims, a.isDated = claims, false
-}
-
-// recall dates the assignment by the first join after it. A later join can bring
-// a newer generation, which would make an old claim look fresh.
-func (a *assignmentMemory) recall(generation int32) claimList {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if !a.isDated || a.claims.encoded == "" {
-		a.claims.generation, a.isDated = generation, true
-	}
-	return a.claims
 }
