@@ -15,7 +15,7 @@ type fineNetwork struct {
 
 	mostArcs     int // for spread
 	arcsForMoves int // at most; they have room from the start, or that stage would copy all: see weights-even-topics
-	hasGrown     bool
+	growths      int // see makeRoom
 
 	outlets []outlet // by member, in the current lane
 	inlets  []inlet  // room for listInlets

@@ -104,16 +104,12 @@ func (f *fineNetwork) addInlets(lane int32, inlets []inlet) {
 	}
 }
 
-// makeRoom grows the arcs twice at most. A sample that outgrows its room seldom needs
-// that for every inlet.
+// makeRoom grows the arcs by twice the factor of the time before. A sample that outgrows
+// its room seldom needs that for every inlet, but allocations must stay few.
 func (f *fineNetwork) makeRoom(arcs int) {
 	if len(f.arcs)+arcs+f.arcsForMoves > cap(f.arcs) {
-		room := 2*cap(f.arcs) + arcs
-		if f.hasGrown || room > f.mostArcs {
-			room = f.mostArcs
-		}
-		f.growArcs(room + f.arcsForMoves)
-		f.hasGrown = true
+		f.growths++
+		f.growArcs(int(min(int64(cap(f.arcs))<<f.growths+int64(arcs), int64(f.mostArcs))) + f.arcsForMoves)
 	}
 }
 

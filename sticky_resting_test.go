@@ -119,3 +119,16 @@ func TestStuckSearchAmongTokensWakesTheInletsThatItNeeds(t *testing.T) {
 	require.Positive(t, naps.SomeWoke)
 	require.Zero(t, naps.AllWoke)
 }
+
+// A member holds one partition of most topics, so a giver's second and a taker's first are
+// rare. If only some of those were in the sample, most of these would need over two wakings.
+func TestRareInletsAreSampledInFull(t *testing.T) {
+	t.Parallel()
+	var naps assignor.Naps
+	for members := 236; members < 244; members++ {
+		g := workload{members: members, topics: 300, partitions: 240, zones: 3, replicas: 1, join: 1}.build(t)
+		_, err := runRound(g.rules.balancerWith(naps.Assign(4, 3, 2, 1000)), g.testGroup)
+		require.NoError(t, err)
+	}
+	require.Equal(t, 8, naps.NoneWoke+naps.SomeWoke, "%+v", naps)
+}

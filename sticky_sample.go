@@ -108,12 +108,12 @@ func (f *fineNetwork) sampleOfNode(s *section) int {
 func (f *fineNetwork) sampleNodes(s *section, inlets []inlet) {
 	outlets, lane, wanted := f.outlets, s.lane(), f.sampleOfNode(s)
 	for len(inlets) > 0 {
-		first, end, likeliest := inlets[0], 0, int32(math.MinInt32)
+		first, end, best := inlets[0], 0, likeliest{likelihood: math.MinInt32}
 		for ; end < len(inlets) && inlets[end].from == first.from && inlets[end].keeps() == first.keeps(); end++ {
 			o := outlets[inlets[end].member].in(lane)
-			o.votes, likeliest = o.votes+1, max(likeliest, inlets[end].likelihood(o))
+			o.votes, best = o.votes+1, best.with(inlets[end].likelihood(o))
 		}
-		f.voteFor(inlets[:end], likeliest, wanted)
+		f.voteFor(inlets[:end], best, wanted)
 		inlets = inlets[end:]
 	}
 }
@@ -127,18 +127,34 @@ func (in *inlet) likelihood(o *outlet) int32 {
 	return -o.held
 }
 
+// likeliest is the highest likelihood among some inlets, and how many have it.
+type likeliest struct{ likelihood, inlets int32 }
+
+func (l likeliest) with(likelihood int32) likeliest {
+	if likelihood > l.likelihood {
+		return likeliest{likelihood, 1}
+	}
+	return likeliest{l.likelihood, l.inlets + int32(oneIf(likelihood == l.likelihood))}
+}
+
 // voteFor keeps to the likeliest inlets, unless all are wanted. A large lane would
 // otherwise pile its moves on those few, and its price be far off: see odd-skewed-racks.
-func (f *fineNetwork) voteFor(inlets []inlet, likelihood int32, wanted int) {
+//
+// Where the likeliest are rare it takes them all. A member has few such, and one
+// waking after another would have to find them: see racks.topics.
+func (f *fineNetwork) voteFor(inlets []inlet, best likeliest, wanted int) {
+	const rareOneIn = 4
 	if wanted >= len(inlets) {
-		likelihood = math.MinInt32
+		best.likelihood = math.MinInt32
+	} else if rareOneIn*int(best.inlets) < len(inlets) {
+		wanted = int(best.inlets)
 	}
 	at := int(scatter(inlets[0].from, int32(len(inlets))))
 	for i := 0; i < len(inlets) && wanted > 0; i++ {
 		if at++; at == len(inlets) {
 			at = 0
 		}
-		if o := &f.outlets[inlets[at].member]; inlets[at].likelihood(o) >= likelihood {
+		if o := &f.outlets[inlets[at].member]; inlets[at].likelihood(o) >= best.likelihood {
 			o.votes, wanted = o.votes+1, wanted-1
 		}
 	}
