@@ -43,7 +43,8 @@ func (c *coarseNetwork) countMoves() []int32 {
 	return movesOf
 }
 
-// planSample returns about how many arcs will be awake, or 0 if no inlet is to rest.
+// planSample returns about how many arcs will be awake, or 0 if no inlet is to rest. It
+// cannot foresee the rare ones: see voteFor.
 func (c *routeCopier) planSample(movesOf []int32, size fineSize) (arcs int) {
 	var moves int
 	for _, some := range movesOf {
