@@ -1,6 +1,11 @@
 package assignor
 
-const toleranceFactor = 4
+import "math"
+
+const (
+	toleranceFactor = 4
+	noBudget        = math.MaxInt64
+)
 
 // minimiseConvex solves a network that meets the invariant.
 //

@@ -172,6 +172,28 @@ func (naps *Naps) Assign(least, perMove, mostWakings, mostUpsetPercent int) Stra
 	})
 }
 
+// A SampleTrial is how the repair of the usual sample went.
+type SampleTrial struct {
+	DisplacedPercent float64 // of all partitions, by the guess
+	WorkPerArc       float64 // of the whole network
+	IsKept           bool
+}
+
+// Assign is the general path. It leaves the trial blank if no inlet rests.
+func (trial *SampleTrial) Assign() StrategyFunc {
+	return generalPath(func(s *solver, lanes []int32) {
+		fine := s.solveCoarse(lanes)
+		if fine.guessSpread(); fine.hasResting() {
+			trial.DisplacedPercent = 100 * float64(fine.displaced()) / float64(s.partitionCount())
+			trial.IsKept = fine.repairSample()
+			trial.WorkPerArc = float64(s.work) / float64(fine.mostArcs)
+			fine.startOverAwake()
+		}
+		fine.repairSpread()
+		fine.deal()
+	})
+}
+
 func (r *resting) countResting() (inlets int) {
 	for _, count := range r.countAtRest {
 		inlets += oneIf(count != 0)

@@ -41,36 +41,42 @@ func (f *fineNetwork) keepAwake(s *section, inlets []inlet) []inlet {
 	return inlets[:awake]
 }
 
-// repairAndWake also starts over if one waking keeps leading to another. Waking goes on
-// past the budget, since the best plan of a sample can be far from the best: see window-join.
-func (f *fineNetwork) repairAndWake(budget int64) {
-	for wakings := 0; ; wakings++ {
-		if f.solveFolded(func() { f.minimiseConvex(f.leastStep, budget) }); !f.hasResting() {
-			return
-		}
+// repairSample says whether it found the best plan. It gives up if the sample proves far
+// off, or if one waking keeps leading to another.
+func (f *fineNetwork) repairSample() bool {
+	for wakings := 0; !f.staysUpset(); wakings++ {
+		f.minimiseConvex(f.leastStep, noBudget)
 		awake, isStuck := len(f.arcs), f.excess > 0
-		f.wakeSome(1<<wakings, isStuck)
-		isAnyWoken := len(f.arcs) > awake
-		if !isAnyWoken && !isStuck {
-			return
+		if f.wakeSome(1<<wakings, isStuck); len(f.arcs) == awake {
+			return !isStuck
 		}
-		if !isAnyWoken || wakings == f.sampling.mostWakings || f.isUpset() {
-			f.startOverAwake()
+		if wakings == f.sampling.mostWakings {
+			break
 		}
 	}
+	return false
 }
 
-// isUpset says whether a waking has shown the sample's prices to be far off. A fresh
-// guess is then much nearer to the best plan than they are: see nested-poor-sample.
-func (f *fineNetwork) isUpset() bool {
-	var excess int64
+// staysUpset says whether many partitions are displaced, and a short search leaves them so.
+// The sample then seldom holds the best plan, and solving it only to learn that can take as
+// long as the whole network does: see window-join and nested-poor-sample.
+func (f *fineNetwork) staysUpset() bool {
+	most, end := int64(f.sampling.mostUpsetPercent)*int64(f.partitionCount())/100, f.work+int64(f.mostArcs/2)
+	if f.displaced() <= most {
+		return false
+	}
+	f.drainAll(func(int64) bool { return f.excess > most && f.work < end })
+	return f.excess > most
+}
+
+func (f *fineNetwork) displaced() (partitions int64) {
 	for v := range f.nodes {
-		excess += max(f.nodes[v].excess, 0)
+		partitions += max(f.nodes[v].excess, 0)
 	}
-	return 100*excess > int64(f.sampling.mostUpsetPercent)*int64(f.partitionCount())
+	return partitions
 }
 
-// startOverAwake builds the network again with no inlet at rest, and with its budget unspent.
+// startOverAwake builds the network again with no inlet at rest.
 func (f *fineNetwork) startOverAwake() {
 	for i := range f.piles {
 		p := &f.piles[i]

@@ -14,7 +14,7 @@ import (
 // more often it has no plan at all, or a poor one.
 func restingBalancer(naps *assignor.Naps, seed uint64, rules testRules, more ...assignor.Option) *assignor.Balancer {
 	least, perMove, mostWakings := int(seed%3), int(seed/3%2), []int{10, 10, 10, 1, 0}[seed%5]
-	mostUpsetPercent := []int{1000, 1000, 1000, 1000, 1000, 15, 0}[seed%7]
+	mostUpsetPercent := []int{1000, 1000, 1000, 1000, 1000, 2, 0}[seed%7]
 	return rules.balancerWith(naps.Assign(least, perMove, mostWakings, mostUpsetPercent), more...)
 }
 
@@ -99,11 +99,45 @@ func TestRestingInletsStartOverFromAPoorSample(t *testing.T) {
 	}
 }
 
-// The best plan of this sample is 0.8% above the best of all.
-func TestRestingInletsWakeAfterTheBudgetIsSpent(t *testing.T) {
+func trySample(t *testing.T, w workload) (trial assignor.SampleTrial) {
+	t.Helper()
+	g := w.build(t)
+	_, err := runRound(g.rules.balancerWith(trial.Assign()), g.testGroup)
+	require.NoError(t, err)
+	require.Greater(t, trial.DisplacedPercent, 2.0, "%+v", w)
+	return trial
+}
+
+// Solved to the end, the first would take 7 steps an arc, and be dropped all the same.
+func TestSampleThatStaysUpsetIsDroppedEarly(t *testing.T) {
 	t.Parallel()
-	w := workload{members: 300, topics: 2000, partitions: 7, sizes: sizesRandom, reads: readsWindow, width: 600, join: 20}
-	require.Less(t, spreadGap(t, w, 1), 0.1)
+	for _, w := range []workload{
+		{members: 400, topics: 2000, partitions: 14, reads: readsWindow, width: 500, start: startGrown, join: 15},
+		{members: 800, topics: 700, partitions: 40, reads: readsNested, start: startGrown, maxWeight: 30},
+	} {
+		trial := trySample(t, w)
+		require.False(t, trial.IsKept, "%+v", w)
+		require.Less(t, trial.WorkPerArc, 1.5, "%+v", w)
+	}
+}
+
+func TestSampleThatSoonSettlesIsKept(t *testing.T) {
+	t.Parallel()
+	w := workload{members: 2400, topics: 450, partitions: 55, reads: readsTeams, width: 70, start: startWhole, join: 220}
+	require.True(t, trySample(t, w).IsKept)
+}
+
+// The best plan of this sample is 0.8% above the best of all.
+func TestBudgetNeverCutsASampleShort(t *testing.T) {
+	t.Parallel()
+	var naps assignor.Naps
+	g := workload{members: 300, topics: 2000, partitions: 7, sizes: sizesRandom, reads: readsWindow, width: 600, join: 20}.build(t)
+	scoreOf := func(b *assignor.Balancer) planScore {
+		return scorePlan(g.testGroup, g.rules, mustSettle(t, b, g.testGroup, g.rules))
+	}
+	sampled := scoreOf(g.rules.balancerWith(naps.Assign(4, 3, 100, 1000), assignor.WithSpreadBudget(1)))
+	require.Equal(t, scoreOf(g.ours(benchSticky, assignor.WithSpreadBudget(math.MaxInt64))), sampled)
+	require.Positive(t, naps.SomeWoke)
 }
 
 // Lone partitions are tokens, which a search leaves out. Were they not counted as reached with

@@ -9,11 +9,11 @@ type sampling struct {
 	// mostPercent is the part of all arcs that a sample may have, and still repay its wakings.
 	mostPercent int
 	mostWakings int
-	// mostUpsetPercent is the part of all partitions that one waking may displace.
+	// mostUpsetPercent is the part of all partitions that may stay displaced: see staysUpset.
 	mostUpsetPercent int
 }
 
-var usualSampling = sampling{least: 4, perMove: 3, mostPercent: 40, mostWakings: 10, mostUpsetPercent: 15}
+var usualSampling = sampling{least: 4, perMove: 3, mostPercent: 40, mostWakings: 10, mostUpsetPercent: 2}
 
 // A sampler chooses those inlets. Any choice leads to a best plan, and a good one
 // to few wakings.

@@ -1,9 +1,6 @@
 package assignor
 
-import (
-	"cmp"
-	"math"
-)
+import "cmp"
 
 // Above this many partitions, and only where spread ranks last, the search for
 // it stops after a fixed amount of work for each arc. A small network gets more,
@@ -44,20 +41,27 @@ func (f *fineNetwork) askForShares() (optional []int32) {
 
 // repairSpread moves what the guess left over, at the least cost.
 func (f *fineNetwork) repairSpread() {
-	const noBudget = math.MaxInt64
+	if f.hasResting() {
+		if f.repairSample() {
+			return
+		}
+		f.startOverAwake()
+	}
 	switch {
-	case f.balancer.evenTopics: // there is no budget to share among islands, and no inlet rests
+	case f.balancer.evenTopics: // there is no budget to share among islands
 		f.solveFolded(func() { f.solveByIsland(func() { f.minimiseConvex(f.leastStep, noBudget) }) })
 	case f.partitionCount() <= alwaysExactUpTo:
-		f.repairAndWake(noBudget)
+		f.solveFolded(func() { f.minimiseConvex(f.leastStep, noBudget) })
 	default:
-		f.repairAndWake(cmp.Or(f.balancer.spreadBudget, max(spreadWorkPerArc*int64(f.mostArcs), spreadWorkAtLeast)))
+		budget := cmp.Or(f.balancer.spreadBudget, max(spreadWorkPerArc*int64(f.mostArcs), spreadWorkAtLeast))
+		f.solveFolded(func() { f.minimiseConvex(f.leastStep, budget) })
 	}
 }
 
 // In a network of fewer piles, hubs and cells, folding some away has little to save.
 const usualFoldsFrom = 256
 
+// solveFolded is not for a sample, in which no flow may add up.
 func (f *fineNetwork) solveFolded(solve func()) {
 	if !f.isWorthFolding() {
 		solve()
@@ -68,10 +72,9 @@ func (f *fineNetwork) solveFolded(solve func()) {
 	f.unfold(folds)
 }
 
-// isWorthFolding is false while inlets rest, since no flow may add up without them.
 func (f *fineNetwork) isWorthFolding() bool {
 	inner := len(f.nodes) - len(f.members)
-	return inner >= f.foldsFrom && f.rackSetOf != nil && nodeCost*inner > len(f.arcs) && !f.hasResting() && f.hasExcess()
+	return inner >= f.foldsFrom && f.rackSetOf != nil && nodeCost*inner > len(f.arcs) && f.hasExcess()
 }
 
 // A laneLeveller finds the water level of one lane after another.
