@@ -66,9 +66,8 @@ func meanOverNeighbours(w workload, groups int, measure func(workload) float64) 
 	return mean
 }
 
-// Over 30 neighbours these two leave 2.4% and 2.1%. Widening freely, just before the budget
-// is spent or after, would leave over 7%.
-func TestSpentBudgetKeepsTheToleranceNarrow(t *testing.T) {
+// With no round after the budget is spent, these would leave 1.7% to 3.4%.
+func TestSpentBudgetLeavesSpreadNearTheBest(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
 		workload
@@ -79,10 +78,11 @@ func TestSpentBudgetKeepsTheToleranceNarrow(t *testing.T) {
 			start: startRange, leave: 735, zones: 12, replicas: 1, maxWeight: 36,
 		}, 800_000},
 		{workload{members: 968, topics: 363, partitions: 45, reads: readsWindow, width: 191, start: startPiled, leave: 4}, 2_000_000},
+		{workload{members: 300, topics: 2000, partitions: 7, sizes: sizesRandom, reads: readsWindow, width: 600, join: 20}, 1},
 	} {
 		gap := meanOverNeighbours(c.workload, 3, func(w workload) float64 { return spreadGap(t, w, c.budget) })
 		require.Positive(t, gap)
-		require.Less(t, gap, 3.0, "%+v", c.workload)
+		require.Less(t, gap, 0.3, "%+v", c.workload)
 	}
 }
 

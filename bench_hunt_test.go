@@ -77,6 +77,8 @@ var worstWorkloads = []workload{
 	},
 	{name: "window-join", members: 616, topics: 13_247, partitions: 7, sizes: sizesRandom, reads: readsWindow, width: 2439, join: 176},
 	{name: "window-piled", members: 2906, topics: 1091, partitions: 91, reads: readsWindow, width: 573, start: startPiled, leave: 17, unsorted: true},
+	{name: "window-fresh", members: 611, topics: 11_640, partitions: 8, reads: readsWindow, width: 462, start: startFresh, unsorted: true},
+	{name: "nested-grown", members: 18_828, topics: 222, partitions: 450, reads: readsNested, start: startGrown, drainOneIn: 3},
 	{
 		name: "nested-load", members: 5878, topics: 430, partitions: 232, sizes: sizesSkewed, reads: readsNested, start: startRange,
 		join: 33, leave: 8, rivalOneIn: 20, zones: 100, replicas: 3, maxWeight: 1000, setSize: 2, load: true,

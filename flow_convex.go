@@ -11,14 +11,17 @@ const (
 //
 // An exact phase may move a single unit over each convex arc. So while progress
 // is slow the tolerance widens, from the given one up, and then it shrinks back
-// to 0 in rounds. Once the work is over budget no new round starts, which ends the
-// search with a flow that is nearly the cheapest. Nor does one start if some excess has
-// no way to a deficit.
+// to 0 in rounds. No round starts if some excess has no way to a deficit.
+//
+// Once the work is over budget, the first round below the given tolerance is the last. It
+// leaves out every empty arc that is too dear, and so finds a flow that is nearly the cheapest.
 func (n *network) minimiseConvex(leastTolerance, budget int64) {
-	isDone := func() bool { return n.tolerance == 0 || n.work > budget || n.excess > 0 }
+	isDone := func() bool { return n.tolerance <= n.lastTolerance(leastTolerance, budget) || n.excess > 0 }
 	for mayWiden, mayShelve := true, true; ; {
 		if n.runRound(mayWiden, leastTolerance, budget); isDone() && n.hasShelved {
-			n.unshelve()
+			if n.unshelve(); n.work > budget {
+				return
+			}
 			mayShelve = false // or the same arcs could keep the rounds from ending
 		}
 		if isDone() {
@@ -26,11 +29,21 @@ func (n *network) minimiseConvex(leastTolerance, budget int64) {
 		}
 		// A tolerance that went unused may yet be too narrow: see scattered-racks-weights.
 		worst := min(n.tolerance, n.worstError())
-		if mayWiden = mayWiden && worst == 0; mayShelve && worst > 0 {
+		mayWiden = mayWiden && worst == 0
+		switch {
+		case worst == 0: // the flow is the cheapest
+		case n.work > budget && worst <= leastTolerance:
+			n.shelveBeyond(0)
+		case mayShelve:
 			n.shelveFarArcs(max(worst, leastTolerance/2)) // under a narrower margin the rounds often start again
 		}
 		n.tighten(worst / toleranceFactor)
 	}
+}
+
+// lastTolerance is above 0 only under weights, whose near ties it merges: see nested-racks-near-ties.
+func (n *network) lastTolerance(leastTolerance, budget int64) int64 {
+	return leastTolerance / toleranceFactor * int64(oneIf(n.work > budget))
 }
 
 func (n *network) runRound(mayWiden bool, leastTolerance, budget int64) {
@@ -43,13 +56,10 @@ func (n *network) runRound(mayWiden bool, leastTolerance, budget int64) {
 	n.drainAll(func(moved int64) bool {
 		phases++
 		n.roundsUp = phases >= longRound
-		if n.work > budget {
-			// Less than a step only merges the near ties that weights make: see nested-racks-near-ties.
-			n.tolerance = max(n.tolerance, leastTolerance/toleranceFactor)
-		}
+		n.tolerance = max(n.tolerance, n.lastTolerance(leastTolerance, budget))
 		if slowPhases++; n.excess <= slowProgress*moved {
 			slowPhases = 0
-		} else if slowPhases >= slowInARow && (mayWiden || n.work > budget) {
+		} else if slowPhases >= slowInARow && mayWiden {
 			n.tolerance, slowPhases = min(max(toleranceFactor*n.tolerance, leastTolerance), n.widestTolerance(leastTolerance, budget)), 0
 		}
 		return true
@@ -57,12 +67,12 @@ func (n *network) runRound(mayWiden bool, leastTolerance, budget int64) {
 	n.roundsUp = false
 }
 
-// widestTolerance is what the budget left could narrow again: see window-piled. Once
-// that is spent it rises only slowly, as a wider one seldom saves much: see popular-racks-weights.
+// widestTolerance is what the budget left could narrow again, and rises only slowly once
+// that is spent. Each widening costs a round, and a slow search need not gain from it: see window-fresh.
 func (n *network) widestTolerance(leastTolerance, budget int64) int64 {
-	const maxTolerance, passesPerStep, budgetsPerStep = 1 << 58, 16, 4
+	const maxTolerance, passesPerStep = 1 << 58, 16
 	passesLeft := (budget - n.work) / int64(len(n.arcs))
-	steps := max(passesLeft/passesPerStep, n.work/budget/budgetsPerStep, 1)
+	steps := max(passesLeft/passesPerStep, n.work/budget, toleranceFactor)
 	return max(n.tolerance, min(steps, maxTolerance/leastTolerance)*leastTolerance)
 }
 

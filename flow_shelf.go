@@ -13,12 +13,14 @@ type shelf struct {
 
 const usualShelfMargin = 3
 
-// shelveFarArcs needs a flow that adds up, which the other arcs can then carry again.
 func (n *network) shelveFarArcs(tolerance int64) {
-	margin := n.shelfMargin * tolerance
-	if margin == 0 || !n.hasManyFarArcs(margin) {
-		return
+	if margin := n.shelfMargin * tolerance; margin > 0 && n.hasManyFarArcs(margin) {
+		n.shelveBeyond(margin)
 	}
+}
+
+// shelveBeyond needs a flow that adds up, which the other arcs can then carry again.
+func (n *network) shelveBeyond(margin int64) {
 	for i := range n.arcs {
 		if a := &n.arcs[i]; n.isFar(a, margin) {
 			a.hi = ^a.hi

@@ -70,7 +70,8 @@ func TestSpentBudgetLeavesNoArcShelved(t *testing.T) {
 	for seed := range uint64(300) {
 		n := randomTransport(seed)
 		n.tolerance, n.shelfMargin = 1<<(4+seed%7), 1
-		n.minimiseConvex(1, int64(len(n.arcs))*int64(6+seed%12))
+		n.minimiseConvex(64, int64(len(n.arcs))*int64(6+seed%12))
+		require.False(t, n.hasExcess(), "seed %d", seed)
 		require.False(t, slices.ContainsFunc(n.arcs, func(a arc) bool { return a.hi < a.flow }), "seed %d", seed)
 		require.LessOrEqual(t, n.worstError(), n.tolerance, "seed %d", seed)
 		cutShort += oneIf(n.tolerance > 0)

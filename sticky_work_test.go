@@ -77,7 +77,7 @@ func TestLargeLanesAreSampledInFull(t *testing.T) {
 	require.Less(t, meanOverNeighbours(w, 8, func(w workload) float64 { return float64(workPerArcAsGiven(t, w)) }), 12.0)
 }
 
-// If it still told near ties apart, these would take 50 steps an arc.
+// If it still told near ties apart, these would take 68 steps an arc.
 func TestSpentBudgetMergesNearTies(t *testing.T) {
 	t.Parallel()
 	w := workload{
@@ -88,6 +88,16 @@ func TestSpentBudgetMergesNearTies(t *testing.T) {
 		return float64(workPerArcAsGiven(t, w, assignor.WithSpreadBudget(100_000)))
 	})
 	require.Less(t, work, 42.0)
+}
+
+// If the tolerance widened freely, these would take 182 steps an arc.
+func TestBudgetKeepsTheToleranceNarrow(t *testing.T) {
+	t.Parallel()
+	w := workload{members: 300, topics: 2500, partitions: 8, reads: readsWindow, width: 100, start: startFresh}
+	work := meanOverNeighbours(w, 4, func(w workload) float64 {
+		return float64(workPerArcAsGiven(t, w, assignor.WithSpreadBudget(1_000_000)))
+	})
+	require.Less(t, work, 130.0)
 }
 
 // These take over three phases. To give up on them would add over half to the time.
