@@ -3,8 +3,8 @@ package assignor
 import "cmp"
 
 // Above this many partitions, and only where spread ranks last, the search for
-// it is cut short after a fixed amount of work for each arc. A small network gets more,
-// since being exact costs it little time.
+// it is cut short after a fixed amount of work for each arc. A small network gets
+// more, since being exact costs it little time.
 const (
 	alwaysExactUpTo   = 10_000
 	spreadWorkPerArc  = 16
