@@ -43,7 +43,10 @@ func (n *network) minimiseConvex(leastTolerance, budget int64) {
 
 // lastTolerance is above 0 only under weights, whose near ties it merges: see nested-racks-near-ties.
 func (n *network) lastTolerance(leastTolerance, budget int64) int64 {
-	return leastTolerance / toleranceFactor * int64(oneIf(n.work > budget))
+	if n.work <= budget {
+		return 0
+	}
+	return leastTolerance / toleranceFactor
 }
 
 func (n *network) runRound(mayWiden bool, leastTolerance, budget int64) {

@@ -47,21 +47,25 @@ func (f *fineNetwork) repairSpread() {
 		}
 		f.startOverAwake()
 	}
-	switch {
-	case f.balancer.evenTopics: // there is no budget to share among islands
-		f.solveFolded(func() { f.solveByIsland(func() { f.minimiseConvex(f.leastStep, noBudget) }) })
-	case f.partitionCount() <= alwaysExactUpTo:
-		f.solveFolded(func() { f.minimiseConvex(f.leastStep, noBudget) })
-	default:
-		budget := cmp.Or(f.balancer.spreadBudget, max(spreadWorkPerArc*int64(f.mostArcs), spreadWorkAtLeast))
-		f.solveFolded(func() { f.minimiseConvex(f.leastStep, budget) })
+	minimise := func() { f.minimiseConvex(f.leastStep, f.spreadBudget()) }
+	if f.balancer.evenTopics { // there is no budget to share among islands
+		f.solveFolded(func() { f.solveByIsland(minimise) })
+	} else {
+		f.solveFolded(minimise)
 	}
+}
+
+func (f *fineNetwork) spreadBudget() int64 {
+	if f.balancer.evenTopics || f.partitionCount() <= alwaysExactUpTo {
+		return noBudget
+	}
+	return cmp.Or(f.balancer.spreadBudget, max(spreadWorkPerArc*int64(f.mostArcs), spreadWorkAtLeast))
 }
 
 // In a network of fewer piles, hubs and cells, folding some away has little to save.
 const usualFoldsFrom = 256
 
-// solveFolded is not for a sample, in which no flow may add up.
+// solveFolded is not for a sample, which may have no flow that adds up.
 func (f *fineNetwork) solveFolded(solve func()) {
 	if !f.isWorthFolding() {
 		solve()
