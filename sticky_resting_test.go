@@ -131,13 +131,15 @@ func TestSampleThatSoonSettlesIsKept(t *testing.T) {
 func TestBudgetNeverCutsASampleShort(t *testing.T) {
 	t.Parallel()
 	var naps assignor.Naps
-	g := workload{members: 300, topics: 2000, partitions: 7, sizes: sizesRandom, reads: readsWindow, width: 600, join: 20}.build(t)
+	w := workload{members: 300, topics: 2000, partitions: 7, sizes: sizesRandom, reads: readsWindow, width: 600, join: 20}
+	g := w.build(t)
 	scoreOf := func(b *assignor.Balancer) planScore {
 		return scorePlan(g.testGroup, g.rules, mustSettle(t, b, g.testGroup, g.rules))
 	}
 	sampled := scoreOf(g.rules.balancerWith(naps.Assign(4, 3, 100, 1000), assignor.WithSpreadBudget(1)))
 	require.Equal(t, scoreOf(g.ours(benchSticky, assignor.WithSpreadBudget(math.MaxInt64))), sampled)
 	require.Positive(t, naps.SomeWoke)
+	require.Less(t, spreadGap(t, w, 1), 0.1, "the usual sample is dropped, and the budget then applies")
 }
 
 // Lone partitions are tokens, which a search leaves out. Were they not counted as reached with
